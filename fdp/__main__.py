@@ -1,0 +1,3 @@
+from fdp.cli import main
+
+main()

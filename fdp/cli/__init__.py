@@ -1,0 +1,34 @@
+"""The command line. Commands import what they need when called, so that `--help` and small queries stay quick."""
+
+import os
+import sys
+
+import typer
+
+from fdp.cli import console, data, models, operate, review, study, yearly
+from fdp.errors import FdpError
+
+app = typer.Typer(
+    help="An early-warning system for corporate financial distress.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (yearly, data, review, models, operate, study):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    console.show_progress()
+    try:
+        app()
+    except FdpError as error:
+        console.say(f"Error: {error}")
+        sys.exit(error.exit_status)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        console.say(f"Error: {error}")
+        sys.exit(1)

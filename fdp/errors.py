@@ -1,0 +1,13 @@
+"""Failures that the user can act on. The command line prints them without a traceback."""
+
+
+class FdpError(Exception):
+    """The work could not be done, though the input was right: the database is down, a mail was refused."""
+
+    exit_status = 1
+
+
+class InputError(FdpError):
+    """A file, a setting or the call is wrong."""
+
+    exit_status = 2

@@ -1,0 +1,143 @@
+"""Settings, from fdp.toml in the home and from FDP_ variables, which win."""
+
+import difflib
+import logging
+import os
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+import platformdirs
+from pydantic import BaseModel, BeforeValidator, Field, SecretStr, ValidationError, field_validator, model_validator
+
+from fdp.errors import InputError
+
+if TYPE_CHECKING:
+    from fdp.timeline import Calendar
+
+log = logging.getLogger(__name__)
+
+
+def _split(value: Any) -> Any:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Probability = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Settings(BaseModel, extra="forbid", frozen=True):
+    home: Path
+    database_url: SecretStr | None = None
+    dask_address: str | None = None
+
+    smtp_url: SecretStr | None = None
+    mail_from: str | None = None
+    mail_to: Names = ()
+    mail_operator: Names = ()
+
+    distress: Literal["events", "slovak_crisis", "half_capital_lost", "negative_equity", "two_losses"] = "events"
+    yearly_date: str = "06-30"
+    filing_lag_months: int = Field(6, ge=0, le=24)
+
+    watch_pd: Probability = 0.02
+    distress_pd: Probability = 0.10
+    cost_ratio: float | None = Field(None, gt=0)
+    review_capacity: int | None = Field(None, ge=1)
+    base_rate: Probability | None = None
+
+    predictors: Names = ("default",)
+    extra_predictors: Names = ()
+    imputation: str = "sector_year_median"
+    resampling: str = "none"
+    learner: str = "default"
+
+    yearly_cron: str = "0 6 1 7 *"
+    daily_cron: str = "0 7 * * *"
+    timezone: str = "UTC"
+
+    reading: dict[str, Any] = {}
+    sources: dict[str, dict[str, Any]] = {}
+    simulated: bool = False
+
+    @field_validator("yearly_date")
+    @classmethod
+    def _is_a_day_of_every_year(cls, value: str) -> str:
+        try:
+            date.fromisoformat(f"2001-{value}")
+        except ValueError:
+            raise ValueError("give a month and a day that every year has, as in 06-30") from None
+        return value
+
+    @model_validator(mode="after")
+    def _thresholds_agree(self) -> Self:
+        if self.cost_ratio and self.review_capacity:
+            raise ValueError("cost_ratio and review_capacity each set the watch threshold: keep one")
+        if self.watch_pd > self.distress_pd:
+            raise ValueError("watch_pd is above distress_pd")
+        return self
+
+    @property
+    def calendar(self) -> "Calendar":
+        from fdp.timeline import Calendar  # pandas is slow to import, and small commands need none
+
+        month, day = self.yearly_date.split("-")
+        return Calendar(int(month), int(day), self.filing_lag_months)
+
+    @property
+    def inbox(self) -> Path:
+        return self.home / "inbox"
+
+    @property
+    def reports(self) -> Path:
+        return self.home / "reports"
+
+    @property
+    def outbox(self) -> Path:
+        return self.home / "outbox"
+
+    def for_the_record(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"database_url", "smtp_url"})
+
+
+def default_home() -> Path:
+    return Path(os.environ.get("FDP_HOME") or platformdirs.user_data_dir("fdp")).expanduser().absolute()
+
+
+def load_settings() -> Settings:
+    home = default_home()
+    file = home / "fdp.toml"
+    try:
+        values = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
+    except ValueError as error:
+        raise InputError(f"{file}: {error}") from None
+    if "home" in values:
+        raise InputError(f"{file}: home: set it with FDP_HOME, since this file is found through it")
+    origins = dict.fromkeys(values, f"{file}: ")
+    for variable, value in os.environ.items():
+        if variable.startswith("FDP_") and value:
+            key = variable.removeprefix("FDP_").lower()
+            if key in Settings.model_fields:
+                values[key], origins[key] = value, "FDP_"
+            else:
+                log.warning("%s is no setting of fdp.%s", variable, _nearest(key))
+    try:
+        return Settings.model_validate(values | {"home": home})
+    except ValidationError as error:
+        raise InputError("\n".join(_explain(problem, origins) for problem in error.errors())) from None
+
+
+def _nearest(key: str) -> str:
+    return "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(key, Settings.model_fields, 1))
+
+
+def _explain(problem: Any, origins: dict[str, str]) -> str:
+    """Never quotes the value, which may hold a password."""
+    message = problem["msg"].removeprefix("Value error, ")
+    if not problem["loc"]:
+        return f"Settings: {message}"
+    key = problem["loc"][0]
+    if problem["type"] == "extra_forbidden":
+        message = f"there is no such setting.{_nearest(key)}"
+    return f"{origins[key]}{key.upper() if origins[key] == 'FDP_' else key}: {message}"
