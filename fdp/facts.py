@@ -6,8 +6,9 @@ from typing import Literal
 
 import pandas as pd
 
+from fdp.catalog.items import EXTRA as EXTRA
+
 Kind = Literal["statements", "events", "forecasts", "portfolio"]
-EXTRA = "extra:"  # prefix of a numeric column that is no item of the catalog
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Section = Literal["balance", "income", "cash_flow", "market"]
+EXTRA = "extra:"  # prefix of a numeric column that is no item of the catalog
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ ITEMS = {
         Item("total_liabilities", "Total liabilities", "balance"),
         Item("share_capital", "Share capital", "balance"),
         Item("retained_earnings", "Retained earnings", "balance", signed=True),
-        Item("equity", "Equity", "balance", signed=True),
+        Item("equity", "Equity", "balance", signed=True, part_of=("total_assets",)),
         Item("minority_interest", "Minority interest outside equity", "balance", signed=True),
         Item("revenue", "Revenue", "income"),
         Item("cost_of_goods_sold", "Cost of goods sold", "income"),
@@ -60,6 +61,19 @@ ITEMS = {
         Item("shares", "Shares outstanding", "market", money=False),
     )
 }
+
+# Each identity reads: the first item is the sum of the others. Any one of them follows from the rest.
+BALANCE = ("total_assets", "total_liabilities", "equity", "minority_interest")
+IDENTITIES = (
+    BALANCE,
+    ("total_assets", "current_assets", "fixed_assets"),
+    ("revenue", "cost_of_goods_sold", "gross_profit"),
+    ("ebitda", "ebit", "depreciation"),
+    ("revenue", "total_operating_costs", "ebitda"),
+)
+ZERO_IF_ABSENT = ("minority_interest",)
+# Below zero these are net figures or reversals. The statement can still be true, but the item is not used.
+NETTED = ("interest_expense", "depreciation", "tax_debt")
 
 
 @dataclass(frozen=True)

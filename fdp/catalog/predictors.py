@@ -1,0 +1,125 @@
+"""Predictors by name.
+
+A name is a ratio, an item, `<item>_to_assets` or an `extra:` column. It may end in `_change`, `_change_2y`, `_lag_1`
+or `_lag_2`, and before that in `_rank`.
+"""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from operator import attrgetter
+
+import numpy as np
+
+from fdp.catalog import scores
+from fdp.catalog.items import EXTRA, ITEMS
+from fdp.catalog.ratio import (
+    ACTIVITY,
+    FORECASTS,
+    MARKET,
+    OTHER,
+    PROFITABILITY,
+    RATIOS,
+    SIZE,
+    Ratio,
+    Statements,
+    Values,
+    divide,
+)
+from fdp.catalog.sets import SETS
+from fdp.errors import InputError
+
+_SUFFIXES = {
+    "_change": ("change in a year", 1, True),
+    "_change_2y": ("change in two years", 2, True),
+    "_lag_1": ("a year before", 1, False),
+    "_lag_2": ("two years before", 2, False),
+}
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A ratio, its value some years back, or its change since."""
+
+    ratio: Ratio
+    label: str
+    years: int = 0
+    change: bool = False
+
+    def __call__(self, s: Statements) -> Values:
+        if not self.years:
+            return self.ratio(s)
+        before = self.ratio(s.back(self.years))
+        if self.ratio.form == "amount":
+            before = before * s.comparable(self.years)
+        if not self.change:
+            return before
+        now = self.ratio(s)
+        with np.errstate(invalid="ignore"):
+            return np.where(now == before, 0.0, now - before)
+
+    @property
+    def quoted(self) -> Ratio:
+        """What a reason quotes: the ratio itself rather than its rank."""
+        return RATIOS.get(self.ratio.name.removesuffix("_rank"), self.ratio)
+
+
+def _rank(base: Ratio) -> Ratio:
+    """A rank needs no unit, and never sets one currency against another."""
+    wording = f"{base.label}: higher than at {{}} of firms"
+    name, label = f"{base.name}_rank", f"{base.label}, rank among firms"
+    return replace(base, name=name, label=label, wording=wording, form="percent", formula=lambda s: s.percentile(base))
+
+
+def _base(name: str) -> Ratio | None:
+    if name in RATIOS:
+        return RATIOS[name]
+    if item := ITEMS.get(name):
+        theme = MARKET if item.section == "market" else PROFITABILITY if item.signed and item.flow else SIZE
+        safer = None if theme == SIZE else "higher"
+        return Ratio(name, item.label, theme, safer, f"{item.label}: {{}}", "amount", attrgetter(name))  # type: ignore[arg-type]
+    if name.endswith("_rank") and (base := _base(name.removesuffix("_rank"))):
+        return _rank(base)
+    if name.endswith("_to_assets") and (part := ITEMS.get(name.removesuffix("_to_assets"))):
+        label, wording, amount = f"{part.label} to assets", f"{part.label}: {{}} of assets", attrgetter(part.name)
+        theme = PROFITABILITY if part.signed and part.flow else ACTIVITY
+        return Ratio(name, label, theme, None, wording, "percent", lambda s: divide(amount(s), s.total_assets))
+    if name.startswith("fuzzy_") and (key := name.removeprefix("fuzzy_").upper()) in scores.FUZZY_RAMPS:
+        return Ratio(name, key, OTHER, "higher", f"{key} is {{}}", "number", lambda s: scores.fuzzy_inputs(s)[key])
+    return None
+
+
+@cache
+def predictor(name: str) -> Predictor:
+    if name.startswith(EXTRA):
+        words = name.removeprefix(EXTRA)
+        wording = words.replace("{", "{{").replace("}", "}}") + " is {}"
+        return Predictor(Ratio(name, words, OTHER, None, wording, "number", lambda s: getattr(s, name)), words)
+    if base := _base(name):
+        return Predictor(base, base.label)
+    for suffix, (words, years, change) in _SUFFIXES.items():
+        if name.endswith(suffix) and (base := _base(name.removesuffix(suffix))):
+            return Predictor(base, f"{base.label}, {words}", years, change)
+    near = difflib.get_close_matches(name, [*SETS, *RATIOS, *ITEMS], 1)
+    raise InputError(f"There is no predictor or set named {name!r}." + "".join(f" Did you mean {n}?" for n in near))
+
+
+def label(name: str) -> str:
+    """For any column name: a study's table has predictors that the catalog does not know."""
+    try:
+        return predictor(name).label
+    except InputError:
+        return "Sector" if name == "sector" else name
+
+
+def is_forecast(name: str) -> bool:
+    return name in RATIOS and RATIOS[name].theme == FORECASTS
+
+
+def expand(names: Iterable[str]) -> list[str]:
+    """Sets and single names as one list of predictors, each once."""
+    expanded = list(dict.fromkeys(member for name in names for member in SETS.get(name, (name,))))
+    for name in expanded:
+        predictor(name)
+    return expanded

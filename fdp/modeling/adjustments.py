@@ -1,0 +1,74 @@
+"""What sector and analysts add to the statements' score.
+
+Both are small regressions on top of it. A firm without analysts gets no adjustment from them, so it is scored
+exactly as it would be had no forecast been loaded.
+"""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from fdp.modeling.calibration import deviance, logistic
+from fdp.panel import Panel
+
+FEWEST_COVERED_FAILURES = 10
+_SECTOR_PENALTY = 25.0  # a sector needs about this many expected failures to be half believed
+_FORECAST_PENALTY = 3.0
+_EVIDENCE = 1.0  # standard errors by which forecasts must improve the fit on held-out firms
+_QUANTILES = np.linspace(0, 1, 21)
+
+
+class SectorEffects(BaseModel, frozen=True):
+    effects: dict[str, float] = {}  # log-odds
+
+    @classmethod
+    def learn(cls, rows: pd.DataFrame, probability: np.ndarray, target: np.ndarray) -> Self:
+        """Actual over expected failures, drawn toward one."""
+        counts = pd.DataFrame({"actual": target, "expected": probability}).mul(rows["weight"].to_numpy(), axis=0)
+        totals = counts.groupby(rows["sector"].str.casefold().to_numpy()).sum() + _SECTOR_PENALTY
+        effects = np.log(totals["actual"] / totals["expected"]).drop("", errors="ignore")
+        return cls(effects=effects.to_dict() if len(effects) > 1 else {})
+
+    def apply(self, rows: pd.DataFrame) -> np.ndarray:
+        return rows["sector"].astype("str").str.casefold().map(self.effects).astype("float64").fillna(0).to_numpy()
+
+
+class ForecastEffects(BaseModel, frozen=True):
+    quantiles: dict[str, list[float]] = {}
+    coefficients: list[float] = []
+
+    @classmethod
+    def learn(cls, panel: Panel, names: list[str], log_odds: np.ndarray, fold: np.ndarray) -> Self:
+        """Kept only if it predicts the covered firms of each fold better when fitted on the others."""
+        covered = panel.features[names].notna().any(axis=1).to_numpy()
+        part, offset, fold = panel.take(covered), log_odds[covered], fold[covered]
+        y, weight = part.rows["failed"].to_numpy("float64"), part.rows["weight"].to_numpy()
+        finite = {name: part.features[name][np.isfinite(part.features[name])] for name in names}
+        quantiles = {name: np.quantile(v, _QUANTILES).tolist() for name, v in finite.items() if v.nunique() > 1}
+        if y.sum() < FEWEST_COVERED_FAILURES or not quantiles:
+            return cls()
+        x = cls(quantiles=quantiles)._ranks(part)
+        penalty = np.full(x.shape[1], _FORECAST_PENALTY)
+        held_out = offset.copy()
+        for number in np.unique(fold):
+            rest = fold != number
+            held_out[~rest] += x[~rest] @ logistic(x[rest], y[rest], weight[rest], offset[rest], penalty)
+        gain = weight * (deviance(offset, y) - deviance(held_out, y))
+        if gain.mean() <= _EVIDENCE * gain.std() / np.sqrt(len(gain)):
+            return cls()
+        return cls(quantiles=quantiles, coefficients=logistic(x, y, weight, offset, penalty).tolist())
+
+    def contributions(self, panel: Panel) -> pd.DataFrame:
+        """Log-odds from each forecast; for a linear term these are its SHAP values."""
+        return pd.DataFrame(self._ranks(panel)[:, :-1] * self.coefficients[:-1], columns=list(self.quantiles))
+
+    def apply(self, panel: Panel) -> np.ndarray:
+        return self._ranks(panel) @ self.coefficients if self.coefficients else np.zeros(len(panel))
+
+    def _ranks(self, panel: Panel) -> np.ndarray:
+        """From -1 to 1 with 0 where missing, and a last column for being covered at all."""
+        values = panel.features.reindex(columns=list(self.quantiles)).to_numpy("float64")
+        ranks = [np.interp(v, q, 2 * _QUANTILES - 1) for v, q in zip(values.T, self.quantiles.values(), strict=True)]
+        return np.nan_to_num(np.column_stack([*ranks, ~np.isnan(values).all(axis=1)]))

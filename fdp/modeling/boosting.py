@@ -1,0 +1,107 @@
+"""LightGBM and CatBoost as members of a model, stored in their own formats.
+
+Each fit takes one thread, so that it gives the same trees on any machine; `fit` runs several side by side.
+"""
+
+import tempfile
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from fdp.modeling.preparation import Matrix
+
+# Failures are few, so both are held back hard: small trees, few columns each, and a heavy penalty on leaf values.
+LIGHTGBM = {
+    "objective": "cross_entropy",
+    "num_iterations": 300,
+    "learning_rate": 0.05,
+    "num_leaves": 12,
+    "feature_fraction": 0.15,
+    "extra_trees": True,
+    "lambda_l2": 20,
+    "max_bin": 63,
+}
+CATBOOST = {
+    "loss_function": "CrossEntropy",
+    "iterations": 250,
+    "learning_rate": 0.05,
+    "depth": 4,
+    "rsm": 0.1,
+    "l2_leaf_reg": 20,
+    "border_count": 32,
+    "leaf_estimation_iterations": 1,
+}
+
+
+class Member(Protocol):
+    def margin(self, x: Matrix) -> np.ndarray:
+        """Log-odds of failure."""
+
+    def contributions(self, x: Matrix) -> np.ndarray:
+        """SHAP values of the margin, a column for each predictor."""
+
+    def to_bytes(self) -> bytes: ...
+
+
+class LightGBM:
+    def __init__(self, booster: Any) -> None:
+        self.booster = booster
+
+    @classmethod
+    def fit(cls, x: Matrix, target: np.ndarray, weight: np.ndarray, seed: int) -> Self:
+        import lightgbm
+
+        fixed = {"seed": seed, "num_threads": 1, "deterministic": True, "force_col_wise": True, "verbose": -1}
+        return cls(lightgbm.train(LIGHTGBM | fixed, lightgbm.Dataset(x, target, weight=weight)))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        import lightgbm
+
+        return cls(lightgbm.Booster(model_str=data.decode()))
+
+    def margin(self, x: Matrix) -> np.ndarray:
+        return self.booster.predict(x, raw_score=True, num_threads=1)
+
+    def contributions(self, x: Matrix) -> np.ndarray:
+        return self.booster.predict(x, pred_contrib=True, num_threads=1)[:, :-1]
+
+    def to_bytes(self) -> bytes:
+        return self.booster.model_to_string().encode()
+
+
+class CatBoost:
+    def __init__(self, booster: Any) -> None:
+        self.booster = booster
+
+    @classmethod
+    def fit(cls, x: Matrix, target: np.ndarray, weight: np.ndarray, seed: int) -> Self:
+        import catboost
+
+        fixed = {"random_seed": seed, "thread_count": 1, "allow_writing_files": False, "logging_level": "Silent"}
+        pool = catboost.Pool(np.asfortranarray(x), target, weight=weight, thread_count=1)
+        return cls(catboost.CatBoost(CATBOOST | fixed).fit(pool))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        import catboost
+
+        return cls(catboost.CatBoost().load_model(blob=data))
+
+    def margin(self, x: Matrix) -> np.ndarray:
+        return self.booster.predict(np.asfortranarray(x), prediction_type="RawFormulaVal", thread_count=1)
+
+    def contributions(self, x: Matrix) -> np.ndarray:
+        import catboost
+
+        pool = catboost.Pool(np.asfortranarray(x), thread_count=1)
+        return self.booster.get_feature_importance(pool, type="ShapValues", thread_count=1)[:, :-1]
+
+    def to_bytes(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:  # CatBoost saves only to a file
+            self.booster.save_model(str(path := Path(folder, "model.cbm")))
+            return path.read_bytes()
+
+
+BOOSTERS: dict[str, type[LightGBM] | type[CatBoost]] = {"lightgbm": LightGBM, "catboost": CatBoost}

@@ -1,0 +1,135 @@
+"""Clipping, imputation and flags for what was missing, all learnt from the training rows alone."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from fdp.errors import InputError
+from fdp.modeling.recipe import Recipe
+from fdp.panel import Panel
+
+Matrix = NDArray[np.float32]
+
+# Each way of filling: its statistic, and the groups it tries from the narrowest to the widest.
+IMPUTATIONS: dict[str, tuple[str, tuple[tuple[str, ...], ...]]] = {
+    "sector_year_median": ("median", (("sector", "fiscal_year"), ("sector",), ("fiscal_year",), ())),
+    "sector_mean": ("mean", (("sector",), ())),
+    "median": ("median", ((),)),
+    "mean": ("mean", ((),)),
+    "none": ("median", ()),
+}
+SMALLEST_GROUP = 30
+RAREST_FLAG = 0.01
+
+
+class Level(BaseModel, frozen=True):
+    """What to fill with in each group of one kind."""
+
+    by: tuple[str, ...]
+    groups: list[str]
+    values: list[list[float | None]]
+
+    @property
+    def words(self) -> str:
+        return " and ".join(self.by).replace("fiscal_", "") or "all firms"
+
+
+class Preparation(BaseModel, frozen=True):
+    names: list[str]
+    low: list[float]
+    high: list[float]
+    levels: list[Level]
+    last_year: int
+    flagged: list[int]
+
+    @classmethod
+    def learn(cls, recipe: Recipe, panel: Panel, names: list[str]) -> Self:
+        if recipe.imputation not in IMPUTATIONS:
+            raise InputError(f"There is no imputation {recipe.imputation!r}. Choose from {', '.join(IMPUTATIONS)}.")
+        x = panel.features[names].to_numpy("float32")
+        bounds = np.array([_bounds(column, recipe.clip) for column in x.T], "float32").reshape(-1, 2)
+        values = pd.DataFrame(np.clip(x, *bounds.T))
+        statistic, groupings = IMPUTATIONS[recipe.imputation]
+        last_year, levels = int(panel.rows["fiscal_year"].max()), []
+        for by in groupings:
+            if "sector" in by and not (panel.rows["sector"] != "").any():
+                continue
+            grouped = values.groupby(_groups(panel.rows, by, last_year).to_numpy())
+            fill = grouped.agg(statistic)
+            fill = fill.where(grouped.count() >= SMALLEST_GROUP).dropna(how="all") if by else fill.fillna(0)
+            cells = fill.astype(object).where(fill.notna(), None).to_numpy().tolist()
+            levels.append(Level(by=by, groups=fill.index.tolist(), values=cells))
+        flagged = _patterns(np.isnan(x)) if recipe.flags and levels else []
+        low, high = bounds.T.tolist()
+        return cls(names=names, low=low, high=high, levels=levels, last_year=last_year, flagged=flagged)
+
+    @property
+    def columns(self) -> list[str]:
+        """The predictor behind each column of the matrix; a flag counts with its predictor."""
+        return self.names + [self.names[column] for column in self.flagged]
+
+    def apply(self, panel: Panel) -> Matrix:
+        raw = self._raw(panel)
+        x = np.empty((len(raw), len(self.columns)), "float32")
+        values = x[:, : len(self.names)]
+        np.clip(raw, np.float32(self.low), np.float32(self.high), out=values)
+        x[:, len(self.names) :] = np.isnan(raw[:, self.flagged])
+        for _, rows, columns, fill in self._fills(panel.rows, np.isnan(raw)):
+            values[rows, columns] = fill
+        return x
+
+    def filled(self, panel: Panel) -> pd.Series:
+        """How many values each level fills, by `predictor` and `level`."""
+        counts = {
+            level.words: pd.Series(np.bincount(columns, minlength=len(self.names)), self.names)
+            for level, _, columns, _ in self._fills(panel.rows, np.isnan(self._raw(panel)))
+        }
+        table = pd.DataFrame(counts, index=self.names).rename_axis(index="predictor", columns="level").stack()
+        return table[table > 0]
+
+    def _raw(self, panel: Panel) -> Matrix:
+        return panel.features.reindex(columns=self.names).to_numpy("float32")
+
+    def _fills(
+        self, table: pd.DataFrame, missing: np.ndarray
+    ) -> Iterator[tuple[Level, np.ndarray, np.ndarray, Matrix]]:
+        rows, columns = np.nonzero(missing)
+        for level in self.levels:
+            values = np.array([*level.values, [None] * len(self.names)], "float32")  # the last is for unknown groups
+            fill = values[pd.Index(level.groups).get_indexer(_groups(table, level.by, self.last_year))[rows], columns]
+            found = ~np.isnan(fill)
+            yield level, rows[found], columns[found], fill[found]
+            rows, columns = rows[~found], columns[~found]
+
+
+def _bounds(values: Matrix, clip: bool) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    if not len(finite):
+        return -1.0, 1.0
+    low, high = np.quantile(finite.astype("float64"), (0.01, 0.99) if clip else (0, 1))
+    return (low, high) if low < high else (finite.min(), finite.max())  # a rare value is not clipped away
+
+
+def _groups(rows: pd.DataFrame, by: tuple[str, ...], last_year: int) -> pd.Series:
+    """A year after the training data is filled like its last."""
+    key = pd.Series("", rows.index, dtype="str")
+    if "sector" in by:
+        key = rows["sector"].astype("str").str.casefold()
+    if "fiscal_year" in by:
+        key = key + " " + rows["fiscal_year"].clip(upper=last_year).astype("str")
+    return key
+
+
+def _patterns(missing: np.ndarray) -> list[int]:
+    """One column for each way in which values go missing together, give or take a few rows."""
+    rare = RAREST_FLAG * len(missing)
+    packed = np.packbits(missing, axis=0).T.copy()
+    flagged: list[int] = []
+    for column in np.flatnonzero((missing.sum(axis=0) > rare) & ((~missing).sum(axis=0) > rare)):
+        if (np.bitwise_count(packed[flagged] ^ packed[column]).sum(axis=1) > rare).all():
+            flagged.append(int(column))
+    return flagged

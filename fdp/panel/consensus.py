@@ -1,0 +1,33 @@
+"""The analysts' consensus as it stood on a given day."""
+
+import pandas as pd
+
+from fdp.catalog.items import MEASURES
+from fdp.catalog.ratio import Consensus
+from fdp.timeline import FORECAST_MONTHS, add_months
+
+REVISION_MONTHS = 6
+_MONEY = [name for name, measure in MEASURES.items() if measure.form != "ratio"]
+
+
+def consensus_of(forecasts: pd.DataFrame, asked: pd.DataFrame) -> dict[str, Consensus]:
+    """For each row of `asked` (firm, day, fiscal_year, reported_in), by measure. `forecasts` is sorted by `issued`."""
+    everyone = range(len(asked))
+    asked = asked.assign(position=everyone, day=pd.to_datetime(asked["day"], unit="D")).dropna(subset="fiscal_year")
+    pairs = forecasts.merge(asked.astype({"fiscal_year": "int64"}), on=["firm", "fiscal_year"])
+    stated = pairs["currency"].notna() & pairs["reported_in"].notna()
+    other_currency = stated & (pairs["currency"].astype("str") != pairs["reported_in"].astype("str"))
+    pairs = pairs[~(other_currency & pairs["measure"].isin(_MONEY))]
+    now = _standing(pairs, pairs["day"]).agg(["mean", "std", "count"])
+    now["earlier"] = _standing(pairs, add_months(pairs["day"], -REVISION_MONTHS)).mean()
+    return {
+        str(measure): Consensus(*rows.droplevel("measure").reindex(everyone).to_numpy("float64").T)
+        for measure, rows in now.groupby("measure", observed=True)
+    }
+
+
+def _standing(pairs: pd.DataFrame, day: pd.Series) -> "pd.api.typing.SeriesGroupBy":
+    """Each analyst's latest forecast, at most a year old."""
+    valid = pairs[pairs["issued"].between(add_months(day, -FORECAST_MONTHS), day)]
+    latest = valid.drop_duplicates(["position", "measure", "analyst"], keep="last")
+    return latest.groupby(["measure", "position"], observed=True)["value"]
