@@ -67,11 +67,13 @@ class Accounts:
             self._back[years] = Accounts(self.snapshot, rows, self.days, self.years_back + years)
         return self._back[years]
 
+    def changed_currency(self, before: "Accounts") -> np.ndarray:
+        now, then = self.text("currency").codes, before.text("currency").codes
+        return (now != then) & (now >= 0) & (then >= 0)
+
     def comparable(self, years: int = 1) -> Values:
         before = self.back(years)
-        now, then = self.text("currency").codes, before.text("currency").codes
-        other_currency = (now != then) & (now >= 0) & (then >= 0)
-        return np.where(other_currency | unit_jump(self.total_assets, before.total_assets), np.nan, 1.0)
+        return np.where(self.changed_currency(before) | unit_jump(self.total_assets, before.total_assets), np.nan, 1.0)
 
     def percentile(self, formula: Formula) -> Values:
         values, currency = formula(self), self.text("currency").codes
@@ -83,9 +85,11 @@ class Accounts:
                 if len(scale) >= FEWEST_PEERS:
                     here = today & (currency == code)
                     ranks[here] = np.searchsorted(scale, values[here]) / len(scale)
-        same_currency = currency == self.back().text("currency").codes
-        unit_in_doubt = same_currency & unit_jump(self.total_assets, self.back().total_assets)
-        return np.where(np.isnan(values) | unit_in_doubt, np.nan, ranks)
+        return np.where(np.isnan(values) | self._unit_in_doubt, np.nan, ranks)
+
+    @cached_property
+    def _unit_in_doubt(self) -> np.ndarray:
+        return ~self.changed_currency(self.back()) & unit_jump(self.total_assets, self.back().total_assets)
 
     def market_median(self, formula: Formula) -> Values:
         medians = np.full(len(self), np.nan)

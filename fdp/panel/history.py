@@ -34,10 +34,15 @@ class History:
         codes, ends = pd.factorize(statements["period_end"])
         self.stale_from = day_number(calendar.stale_from(pd.Series(ends)))[codes]
 
-    def latest(self, day: date, among: NDArray[np.bool_] | None = None) -> Rows:
+    def latest(self, day: date) -> Rows:
         """Each firm's latest period, as it stood that day."""
-        known = self.known <= day_number(day)
-        rows = np.flatnonzero(known if among is None else known & among)
+        rows = np.flatnonzero(self.known <= day_number(day))
+        return rows[_ends_of_runs(self.firm[rows])]
+
+    def last_sound(self, day: date, held: NDArray[np.bool_]) -> Rows:
+        """Each firm's latest period that, as it stood that day, was not held."""
+        rows = self.standing(day)
+        rows = rows[~held[rows]]
         return rows[_ends_of_runs(self.firm[rows])]
 
     def standing(self, day: date) -> Rows:

@@ -12,7 +12,7 @@ from fdp.catalog.rules import RULES
 from fdp.facts import Facts
 from fdp.panel.accounts import Accounts
 from fdp.panel.events import Events
-from fdp.panel.history import History, Rows, day_number
+from fdp.panel.history import NONE, History, Rows, day_number
 from fdp.timeline import Calendar
 
 PEERS = 20_000  # enough for any rank or median
@@ -84,19 +84,14 @@ class Snapshot:
         return (mixed >> np.uint64(11)) / 2.0**53
 
     def describe(self, accounts: Accounts, column: str) -> pd.Series:
-        """Name, sector or region: from the statement, or from the firm's latest earlier one that names it. Empty text if none does."""
-        values = self.history.statements[column].array
-        rows = accounts.rows
-        if len(values.categories):
-            rows = self._last_stated(column)[rows]
-            rows = np.where(
-                (self.history.firm[rows] == accounts.firm) & (self.history.known[rows] <= accounts.days), rows, -1
-            )
+        """Name, sector or region, from the statement or the firm's latest earlier one that has it; else empty."""
+        history, rows = self.history, accounts.rows
+        codes = history.statements[column].array.codes
+        if (codes[rows] < 0).any() and (codes >= 0).any():
+            earlier = np.maximum.accumulate(np.where(codes >= 0, np.arange(len(codes)), 0))[rows]
+            usable = (rows != NONE) & (history.firm[earlier] == accounts.firm) & (history.known[earlier] <= accounts.days)
+            rows = np.where(usable, earlier, NONE)
         return pd.Series(Accounts(self, rows, accounts.days).text(column)).astype("str").fillna("")
-
-    def _last_stated(self, column: str) -> Rows:
-        codes = self.history.statements[column].array.codes
-        return np.maximum.accumulate(np.where(codes >= 0, np.arange(len(codes)), 0))
 
 
 def _all_firms(facts: Facts) -> pd.Index:

@@ -1,0 +1,60 @@
+"""How well scores tell failures from survivors. A higher score is riskier; weights undo any sampling."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+Measure = Callable[[np.ndarray], float]  # of the rows' weights
+
+
+class Ranking:
+    """Rows grouped by score once, so that each resampling of their weights is cheap. No score counts as safest."""
+
+    def __init__(self, failed: ArrayLike, score: ArrayLike) -> None:
+        self.failed = np.asarray(failed, "float64")
+        risk = np.nan_to_num(np.asarray(score, "float64"), nan=-np.inf, posinf=np.inf, neginf=-np.inf)
+        self.step = np.unique(-risk, return_inverse=True)[1]
+
+    def counts(self, weight: ArrayLike | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Failures and survivors at or above each distinct score, riskiest first, starting from none."""
+        weight = np.ones(len(self.failed)) if weight is None else np.asarray(weight, "float64")
+        failures, survivors = (np.bincount(self.step, weight * y) for y in (self.failed, 1 - self.failed))
+        return np.append(0, failures.cumsum()), np.append(0, survivors.cumsum())
+
+    def auc(self, weight: ArrayLike | None = None) -> float:
+        hits, alarms = self.counts(weight)
+        return _share(np.trapezoid(hits, alarms), hits[-1] * alarms[-1])
+
+    def average_precision(self, weight: ArrayLike | None = None) -> float:
+        hits, alarms = self.counts(weight)
+        return _share(np.diff(hits) @ (hits[1:] / np.maximum(hits + alarms, 1e-12)[1:]), hits[-1])
+
+    def caught(self, share: float, weight: ArrayLike | None = None) -> float:
+        """The share of failures among the riskiest `share` of rows."""
+        hits, alarms = self.counts(weight)
+        return _share(np.interp(share * (hits + alarms)[-1], hits + alarms, hits), hits[-1])
+
+
+def _share(part: float, whole: float) -> float:
+    return float(part / whole) if whole > 0 else float("nan")
+
+
+def auc(failed: ArrayLike, score: ArrayLike, weight: ArrayLike | None = None) -> float:
+    """NaN without both a failure and a survivor."""
+    return Ranking(failed, score).auc(weight)
+
+
+def interval(
+    measure: Measure, firms: ArrayLike, weight: ArrayLike | None = None, draws: int = 200, seed: int = 0
+) -> tuple[float, float]:
+    """95%, by a bootstrap of whole firms. A measure that is a difference on the same rows gives a paired interval."""
+    firm, names = pd.factorize(np.asarray(firms))
+    base = np.ones(len(firm)) if weight is None else np.asarray(weight, "float64")
+    rng = np.random.default_rng(seed)
+    values = np.array([measure(base * rng.poisson(1.0, len(names))[firm]) for _ in range(draws)])
+    if np.isnan(values).all():
+        return float("nan"), float("nan")
+    low, high = np.nanquantile(values, (0.025, 0.975))
+    return float(low), float(high)
