@@ -1,0 +1,121 @@
+"""The papers' learners by name, each a scikit-learn classifier on one thread that takes gaps and sample weights."""
+
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any
+
+from fdp.errors import InputError
+from fdp.modeling.boosting import Member
+from fdp.modeling.extra import require
+from fdp.modeling.preparation import Matrix
+from fdp.modeling.recipe import DEFAULT
+
+
+@dataclass(frozen=True)
+class Learner:
+    label: str
+    estimator: str  # imported only when it is used
+    params: dict[str, Any] = field(default_factory=dict)
+    stored_as: str | None = None  # a member class of `stored`; None where only pickle would do
+    standardised: bool = False  # a gap is read as zero, and each column is standardised
+    needs: tuple[str, ...] = ()
+
+
+_OWN = "fdp.modeling.learners"
+_FOREST = {"min_samples_leaf": 5, "max_depth": 12}
+_PERCEPTRON = "sklearn.neural_network:MLPClassifier"
+
+LEARNERS = {
+    "cart": Learner(
+        "CART",
+        "sklearn.tree:DecisionTreeClassifier",
+        {"max_depth": 5, "min_samples_split": 0.02, "min_samples_leaf": 0.01, "min_impurity_decrease": 0.0001},
+        "Forest",
+    ),
+    "chaid": Learner("CHAID", f"{_OWN}.chaid:Chaid", needs=("CHAID",)),
+    "c50": Learner("C5.0", "c50py:C5Classifier", needs=("c50py",)),
+    "random_forest": Learner("Random forest", "sklearn.ensemble:RandomForestClassifier", _FOREST, "Forest"),
+    "extra_trees": Learner("Extra trees", "sklearn.ensemble:ExtraTreesClassifier", _FOREST, "Forest"),
+    "gradient_boosting": Learner(
+        "Gradient boosting",
+        f"{_OWN}.adapted:gradient_boosting",
+        {"subsample": 0.5, "max_features": "sqrt", "min_samples_leaf": 20},
+        "Boosted",
+    ),
+    "adaboost": Learner("AdaBoost", f"{_OWN}.adapted:adaboost", stored_as="Boosted"),
+    "xgboost": Learner(
+        "XGBoost",
+        "xgboost:XGBClassifier",
+        {"n_estimators": 100, "learning_rate": 0.1, "max_depth": 4, "n_jobs": 1},
+        "XGBoost",
+        needs=("xgboost",),
+    ),
+    "lightgbm": Learner(
+        "LightGBM",
+        "lightgbm:LGBMClassifier",
+        {"learning_rate": 0.05, "reg_lambda": 1, "n_jobs": 1, "force_col_wise": True, "verbose": -1},
+        "LightGBM",
+    ),
+    "catboost": Learner(
+        "CatBoost",
+        "catboost:CatBoostClassifier",
+        {"iterations": 200, "learning_rate": 0.1, "depth": 4, "border_count": 64}
+        | {"thread_count": 1, "allow_writing_files": False, "logging_level": "Silent"},
+        "CatBoost",
+    ),
+    "logistic": Learner(
+        "Logistic regression", "sklearn.linear_model:LogisticRegression", {"max_iter": 500}, "Network", True
+    ),
+    "discriminant": Learner("Discriminant analysis", f"{_OWN}.adapted:Discriminant", {}, "Network", True),
+    "svm": Learner("SVM", f"{_OWN}.adapted:SampledSVM", standardised=True),
+    "mlp": Learner(
+        "Neural network",
+        _PERCEPTRON,
+        {"hidden_layer_sizes": (25,), "learning_rate_init": 0.01, "alpha": 0.01, "max_iter": 100},
+        "Network",
+        True,
+    ),
+    "perceptron": Learner(
+        "Perceptron",
+        _PERCEPTRON,
+        {"hidden_layer_sizes": (12, 4), "activation": "tanh", "solver": "lbfgs", "alpha": 3.0},
+        "Network",
+        True,
+    ),
+    "recurrent": Learner("Recurrent network", f"{_OWN}.recurrent:Elman", standardised=True),
+    "fuzzy": Learner("Fuzzy model", f"{_OWN}.fuzzy:FuzzyRules"),
+}
+STORABLE = [name for name, learner in LEARNERS.items() if learner.stored_as]
+
+
+def make_learner(name: str, params: dict[str, Any], seed: int) -> Any:
+    from fdp.modeling.learners.adapted import standardised
+
+    learner = LEARNERS[name]
+    require(f"The learner {name}", *learner.needs)
+    estimator = resolve_name(learner.estimator)(**learner.params | params, random_state=seed)
+    return standardised(estimator) if learner.standardised else estimator
+
+
+def check_storable(name: str) -> None:
+    """For the yearly run, whose models are kept."""
+    if name == DEFAULT:
+        return
+    if name not in STORABLE:
+        fault = f"The learner {name!r} is for studies only" if name in LEARNERS else f"There is no learner {name!r}"
+        raise InputError(f"{fault}. The yearly run can store {', '.join([DEFAULT, *STORABLE])}.")
+    require(f"The learner {name}", *LEARNERS[name].needs)
+
+
+def freeze(kind: str, learner: Any, x: Matrix) -> Member:
+    """A fitted learner as a member that gives SHAP values and can be stored; `x` is what it was fitted on."""
+    return _member_class(kind).of(learner, x)
+
+
+def thaw(kind: str, data: bytes) -> Member:
+    return _member_class(kind).from_bytes(data)
+
+
+def _member_class(kind: str) -> Any:
+    check_storable(kind)
+    return resolve_name(f"{_OWN}.stored:{LEARNERS[kind].stored_as}")
