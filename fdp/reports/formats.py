@@ -68,6 +68,12 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if not text or text.endswith((".", "!", "?")) else ".")
 
 
+def model_view(firm: Any) -> str:
+    """Shown beside every override."""
+    view = f"grade {firm.model_grade}, {firm.model_alert or 'no alert'}" if firm.model_grade else "no score"
+    return f"The model's own view: {view}."
+
+
 def records(frame: pd.DataFrame) -> list[Any]:
     """Rows of plain values, which a template reads many times faster than a frame's."""
     columns = {str(name): column.tolist() for name, column in frame.items()}

@@ -6,7 +6,7 @@ import jinja2
 
 from fdp.reports import formats
 
-_FILTERS = ("percent", "number", "amount", "day", "year", "counted", "clip", "sentence")
+_FILTERS = ("percent", "number", "amount", "day", "year", "counted", "clip", "sentence", "model_view")
 
 
 @cache
