@@ -18,10 +18,4 @@ CREATE TABLE model_decisions (
     decision jsonb NOT NULL
 );
 
-CREATE FUNCTION refuse_to_rewrite_history() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;
-END
-$$;
-CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON models EXECUTE FUNCTION refuse_to_rewrite_history();
-CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON model_decisions EXECUTE FUNCTION refuse_to_rewrite_history();
+CALL make_append_only('models', 'model_decisions');

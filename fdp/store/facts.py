@@ -1,0 +1,80 @@
+"""The ledger in Postgres."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from psycopg import sql
+from sqlmodel import Session, col, select
+
+from fdp.catalog.items import EXTRA, ITEMS
+from fdp.facts import Kind
+from fdp.ledger import Ledger
+from fdp.ledger.book import load_table
+from fdp.ledger.frames import COLUMNS, NUMBER, amounts, shaped
+from fdp.store.bulk import copy_in, copy_out
+from fdp.store.database import driver
+from fdp.store.tables import Load
+
+
+def read_ledger(session: Session, up_to: int | None = None, kinds: Collection[Kind] = tuple(COLUMNS)) -> Ledger:
+    """As it stood after the load `up_to`, or now."""
+    loads = [load for load in session.exec(select(Load).order_by(col(Load.id))) if up_to is None or load.id <= up_to]
+    table = load_table({load.id: (load.file, load.kind, load.sha256, load.loaded_on, load.rows) for load in loads})
+    wanted = {kind: [load for load in loads if load.kind == kind and kind in kinds] for kind in COLUMNS}
+    wanted["portfolio"] = wanted["portfolio"][-1:]
+    return Ledger(table, {kind: _read(session, kind, of) if of else shaped(kind) for kind, of in wanted.items()})
+
+
+def append(session: Session, added: Ledger, options: str) -> None:
+    statements = added.rows["statements"]
+    carried = statements[amounts(statements)].notna().groupby(statements["load_id"]).any()
+    names = {number: carried.columns[has].tolist() for number, has in carried.iterrows()}
+    for number, load in added.loads.assign(loaded_on=added.loads["loaded_on"].dt.date).to_dict("index").items():
+        session.add(Load(id=number, options=options, amounts=names.get(number, []), **load))
+    session.flush()
+    for kind, rows in added.rows.items():
+        # An id keeps the order of versions; a load's number in its high bits needs no look at the table.
+        rows = rows.assign(id=(np.int64(added.loads.index.min()) << 32) + np.arange(len(rows)))
+        copy_in(driver(session), kind, _pack_extras(rows, names))
+
+
+def _read(session: Session, kind: Kind, loads: list[Load]) -> pd.DataFrame:
+    carried = {name for load in loads for name in load.amounts}
+    types = {"id": "int64"} | COLUMNS[kind] | {name: NUMBER for name in ITEMS if name in carried}
+    columns: list[sql.Composable] = [sql.Identifier(name) for name in types]
+    if has_extras := any(name.startswith(EXTRA) for name in carried):
+        types["extra"] = "str"
+        columns.append(sql.SQL("array_to_string(extra, ' ', 'NaN')"))
+    query = sql.SQL("SELECT {} FROM {} WHERE load_id BETWEEN {} AND {}").format(
+        sql.SQL(", ").join(columns), sql.Identifier(kind), loads[0].id, loads[-1].id
+    )
+    rows = copy_out(driver(session), query, types)
+    if not rows["id"].is_monotonic_increasing:
+        rows = rows.sort_values("id", ignore_index=True)
+    return shaped(kind, _unpack_extras(rows, loads) if has_extras else rows)
+
+
+def _extras(names: list[str]) -> list[str]:
+    return [name for name in names if name.startswith(EXTRA)]
+
+
+def _pack_extras(rows: pd.DataFrame, names: dict[int, list[str]]) -> pd.DataFrame:
+    if not (extras := _extras(list(rows))):
+        return rows
+    packed = pd.Series(None, rows.index, dtype="str")
+    for number, part in rows[extras].groupby(rows["load_id"]):
+        if own := _extras(names[number]):
+            cells = [pa.array(part[name]).cast(pa.string()).fill_null("NULL") for name in own]
+            packed[part.index] = "{" + pd.Series(pc.binary_join_element_wise(*cells, ","), part.index, "str") + "}"
+    return rows.drop(columns=extras).assign(extra=packed)
+
+
+def _unpack_extras(rows: pd.DataFrame, loads: list[Load]) -> pd.DataFrame:
+    names, parts = {load.id: _extras(load.amounts) for load in loads}, []
+    for number, packed in rows["extra"].dropna().groupby(rows["load_id"]):
+        values = pc.list_flatten(pc.split_pattern(pa.array(packed), " ")).cast(pa.float64()).to_numpy()
+        parts.append(pd.DataFrame(values.reshape(len(packed), -1), packed.index, names[number]))
+    return rows.join(pd.concat(parts))

@@ -1,0 +1,109 @@
+"""The small tables, as SQLModel sees them. The migrations own the schema; the large tables move by COPY."""
+
+from datetime import UTC, date, datetime
+from typing import Any
+
+from sqlalchemy import JSON
+from sqlalchemy.dialects.postgresql import JSONB
+from sqlmodel import Field, SQLModel
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Numbered(SQLModel):
+    id: int = Field(default=None, primary_key=True)
+
+
+class Load(Numbered, table=True):
+    __tablename__ = "loads"
+    file: str
+    kind: str
+    sha256: str
+    options: str
+    loaded_on: date
+    rows: int
+    amounts: list[str] = Field(sa_type=JSONB)
+
+
+class ModelVersion(SQLModel, table=True):
+    __tablename__ = "models"
+    version: str = Field(primary_key=True)
+    card: dict[str, Any] = Field(sa_type=JSONB)
+    archive: bytes
+
+
+class ModelDecision(Numbered, table=True):
+    __tablename__ = "model_decisions"
+    decided_at: datetime = Field(default_factory=_now)
+    as_of: date
+    version: str
+    promoted: bool
+    action: str
+    decision: dict[str, Any] = Field(sa_type=JSONB)
+
+
+class RunRecord(Numbered, table=True):
+    __tablename__ = "runs"
+    created_at: datetime = Field(default_factory=_now)
+    command: str
+    as_of: date
+    distress: str
+    model_version: str
+    last_load: int
+    folder: str
+    facts: dict[str, Any] = Field(sa_type=JSON)
+
+
+class RunFrame(SQLModel, table=True):
+    __tablename__ = "run_frames"
+    run_id: int = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    content: bytes
+
+
+class Backtest(Numbered, table=True):
+    __tablename__ = "backtests"
+    method: str
+    scores: bytes
+
+
+class FailedJob(Numbered, table=True):
+    __tablename__ = "failed_jobs"
+    created_at: datetime = Field(default_factory=_now)
+    flow_run: str
+    command: str
+    error: str
+
+
+class Override(Numbered, table=True):
+    __tablename__ = "overrides"
+    recorded_on: date
+    starts: date
+    expires: date | None
+    firm_id: str
+    action: str
+    grade: str | None = None
+    author: str
+    reason: str
+
+
+class Delivery(Numbered, table=True):
+    __tablename__ = "deliveries"
+    run_id: int
+    as_of: date
+    channel: str
+    recipient: str
+    owner: str | None
+    list_digest: str
+    alerts_digest: str
+    revision: int
+    message_id: str
+
+
+class DeliveryAttempt(Numbered, table=True):
+    __tablename__ = "delivery_attempts"
+    delivery_id: int
+    outcome: str
+    error: str | None = None
