@@ -36,8 +36,8 @@ class Series:
     ranges: Sequence[tuple[float, float]] = ()
 
 
-def share_axis(title: str) -> Axis:
-    return Axis(0, 1, {step / 4: f"{step * 25}%" for step in range(5)}, title)
+def share_axis(title: str, most: float = 1.0) -> Axis:
+    return Axis(0, most, {most * step / 4: f"{most * step / 4:.0%}" for step in range(5)}, title)
 
 
 def pd_axis(values: Sequence[float], title: str = "") -> Axis:
@@ -48,7 +48,7 @@ def pd_axis(values: Sequence[float], title: str = "") -> Axis:
     return Axis(10.0**low, 10.0**high, ticks, title, logarithmic=True)
 
 
-def plot(title: str, x: Axis, y: Axis, series: Sequence[Series], width: int = 380, height: int = 290) -> Markup:
+def plot(title: str, x: Axis, y: Axis, series: Sequence[Series], width: int = 340, height: int = 270) -> Markup:
     left, right, top, bottom = 56 if y.title else 42, width - 18, 10, height - (38 if x.title else 22)
     across, up = x.onto(left, right), y.onto(bottom, top)
     parts = [f'<svg class="plot" viewBox="0 0 {width} {height}" role="img" aria-label="{escape(title)}">']

@@ -94,10 +94,10 @@ class Evidence:
         return statistics.jeffreys(self.rows, self.failures, self.expected / self.rows)
 
     def roc_plot(self) -> Markup:
-        return self._curves("ROC curve", "Survivors listed", count_failures=False)
+        return self._curves("ROC curve", "Survivors listed", 1.0, count_failures=False)
 
     def capture_plot(self) -> Markup:
-        return self._curves("Capture curve", "Firms listed, riskiest first", count_failures=True)
+        return self._curves("Capture curve", "Firms listed, riskiest first", 0.2, count_failures=True)
 
     def calibration_plot(self) -> Markup:
         stated, rates = [row.pd for row in self.grades], [row.rate for row in self.grades]
@@ -110,15 +110,15 @@ class Evidence:
         ]
         return charts.plot("Calibration", x, y, series)
 
-    def _curves(self, title: str, across: str, count_failures: bool) -> Markup:
-        series = []
+    def _curves(self, title: str, across: str, most: float, count_failures: bool) -> Markup:
+        series, steps = [], most * _CURVE_STEPS
         for name, ranking in self.rankings.items():
             hits, alarms = ranking.counts(self.weight)
             listed = alarms + hits * count_failures
-            caught = np.interp(_CURVE_STEPS, listed / listed[-1], hits / hits[-1])
-            series.append(charts.Series(name, LABELS[name], [0, *_CURVE_STEPS], [0, *caught]))
-        series.append(charts.Series("guide", "Chance", (0, 1), (0, 1)))
-        return charts.plot(title, charts.share_axis(across), charts.share_axis("Failures caught"), series)
+            caught = np.interp(steps, listed / listed[-1], hits / hits[-1])
+            series.append(charts.Series(name, LABELS[name], [0, *steps], [0, *caught]))
+        series.append(charts.Series("guide", "Chance", (0, most), (0, most)))
+        return charts.plot(title, charts.share_axis(across, most), charts.share_axis("Failures caught"), series)
 
 
 @dataclass(frozen=True)

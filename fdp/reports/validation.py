@@ -63,7 +63,7 @@ def _auc_plot(dates: dict[pd.Timestamp, Evidence]) -> str:
     years = [as_of.year for as_of in dates]
     lowest = min(int(10 * min(low for one in series for low, _ in one.ranges)), 7)
     x = charts.Axis(
-        years[0] - 0.5, years[-1] + 0.5, {year: str(year) for year in years[:: len(years) // 8 + 1]}, "Scored in"
+        years[0] - 0.5, years[-1] + 0.5, {year: str(year) for year in years[:: len(years) // 7 + 1]}, "Scored in"
     )
     y = charts.Axis(lowest / 10, 1, {step / 10: f"{step / 10:.1f}" for step in range(lowest, 11)}, "AUC")
-    return charts.plot("AUC by year", x, y, series, width=600, height=240)
+    return charts.plot("AUC by year", x, y, series)
