@@ -1,3 +1,40 @@
+"""`fdp study`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from fdp.research import NAMES
+
 app = typer.Typer()
+
+
+@app.command()
+def study(
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(NAMES)}.")],
+    table: Annotated[
+        Path | None,
+        typer.Argument(help="For quality and costs: one row a firm, with numeric predictors. Without it, the store."),
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The table's column that is 1 for a failure.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Instead of reports/studies/NAME in the home.")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Every row and the whole grid. May take many hours.")] = False,
+) -> None:
+    """Repeat one of the papers' experiments on your data."""
+    from fdp.modeling import extra
+    from fdp.settings import load_settings
+
+    extra.require("fdp study", *extra.STUDIES)
+    from fdp.jobs import study as job
+
+    settings = load_settings()
+    order = job.order(settings, name, table, label, full)
+    from fdp.flows.spread import run_spread
+
+    typer.echo(run_spread(f"study {name}", settings, partial(job.conduct, order, out)))

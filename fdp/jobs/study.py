@@ -1,0 +1,97 @@
+"""One of the papers' experiments, on the store or on a labelled table."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from fdp import sources
+from fdp.errors import InputError
+from fdp.jobs.folders import publishing
+from fdp.jobs.workspace import stored_facts, today
+from fdp.panel import Snapshot
+from fdp.progress import track
+from fdp.reports.study import write_study
+from fdp.research import trial
+from fdp.research.bench import Bench, Options, study_named
+from fdp.research.data import Data
+from fdp.settings import Settings
+
+log = logging.getLogger(__name__)
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """All that a worker needs to rebuild the bench. Its copies are equal, so each worker does that once."""
+
+    name: str
+    settings: Settings
+    full: bool
+    as_of: date
+    source: str
+    table: tuple[pd.DataFrame, pd.Series] | None
+    token: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    def __hash__(self) -> int:
+        return hash(self.token)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Order) and other.token == self.token
+
+
+def order(settings: Settings, name: str, table: Path | None, label: str | None, full: bool) -> Order:
+    """Refuses a wrong call, or rows that cannot be studied, before any work starts."""
+    study = study_named(name)
+    if table and not study.takes_table:
+        raise InputError(
+            f"The study {name} needs firms' histories, so it works only on the store. Leave the table out."
+        )
+    if (table is None) != (label is None):
+        raise InputError("A TABLE and --label go together: --label names its column that is 1 for a failure.")
+    rows = sources.read_labelled(table, label, sources.Reading(**settings.reading)) if table and label else None
+    source = table.name if table else f"The store on {today()}, with distress by {settings.distress}"
+    placed = Order(name, settings, full, today(), source, rows)
+    _bench(placed)
+    return placed
+
+
+def conduct(order: Order, out: Path | None = None, spread: Spread = map) -> Path:
+    """Writes the report, and gives its path."""
+    bench, folder = _bench(order), out or order.settings.reports / "studies" / order.name
+    with publishing(folder) as staging:
+        trials = bench.trials()
+        with threadpool_limits(1):  # fits run side by side
+            outcomes = list(track(spread(run_trial, [(order, each) for each in trials]), "Fitting", len(trials)))
+        report = bench.report(outcomes, order.source, order.settings.simulated and order.table is None)
+        write_study(report, staging)
+    for warning in report.warnings:
+        log.warning("%s", warning)
+    log.info("%s", "\n".join(report.answer))
+    return folder / "report.html"
+
+
+def run_trial(item: tuple[Order, trial.Trial]) -> trial.Outcome:
+    with _loading:
+        data = _bench(item[0]).data
+    return trial.run(item[1], data)
+
+
+@lru_cache(maxsize=1)
+def _bench(order: Order) -> Bench:
+    settings = order.settings
+    if order.table:
+        data = Data.of_table(*order.table)
+    else:
+        now = Snapshot(stored_facts(settings), order.as_of, settings.calendar, settings.distress)
+        data = Data.of_store(now, study_named(order.name).needs, order.full)
+    return Bench(order.name, data, Options(order.full, settings.cost_ratio or 1 / settings.watch_pd - 1))
