@@ -66,7 +66,7 @@ def _declare(measure: Measure) -> None:
         ("_revision", "Revision of forecast", f"Analysts revised {what} by {{}}{base}", step, _revision),
     ):
         name = f"forecast_{measure.name}{suffix}"
-        RATIOS[name] = Ratio(name, f"{label} {what}", FORECASTS, None, wording, shown, partial(formula, measure))  # type: ignore[arg-type]
+        RATIOS[name] = Ratio(name, f"{label} {what}", FORECASTS, None, wording, shown, partial(formula, measure))
 
 
 for _measure in MEASURES.values():

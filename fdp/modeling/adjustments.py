@@ -9,15 +9,17 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
+from scipy.special import ndtr
 
 from fdp.modeling.calibration import deviance, logistic
 from fdp.panel import Panel
 
 FEWEST_COVERED_FAILURES = 10
 _SECTOR_PENALTY = 25.0  # a sector needs about this many expected failures to be half believed
-_FORECAST_PENALTY = 3.0
+_FORECAST_PENALTIES = (3.0, 10.0, 30.0)
 _EVIDENCE = 1.0  # standard errors by which forecasts must improve the fit on held-out firms
-_QUANTILES = np.linspace(0, 1, 21)
+_SCORES = np.linspace(-1.5, 1.5, 21)  # forecasts enter as normal scores, which keep the tails apart
+_QUANTILES = ndtr(1.6 * _SCORES)
 
 
 class SectorEffects(BaseModel, frozen=True):
@@ -49,26 +51,30 @@ class ForecastEffects(BaseModel, frozen=True):
         quantiles = {name: np.quantile(v, _QUANTILES).tolist() for name, v in finite.items() if v.nunique() > 1}
         if y.sum() < FEWEST_COVERED_FAILURES or not quantiles:
             return cls()
-        x = cls(quantiles=quantiles)._ranks(part)
-        penalty = np.full(x.shape[1], _FORECAST_PENALTY)
-        held_out = offset.copy()
-        for number in np.unique(fold):
-            rest = fold != number
-            held_out[~rest] += x[~rest] @ logistic(x[rest], y[rest], weight[rest], offset[rest], penalty)
-        gain = weight * (deviance(offset, y) - deviance(held_out, y))
+        x = cls(quantiles=quantiles)._scores(part)
+
+        def gain_with(penalty: np.ndarray) -> np.ndarray:
+            held_out = offset.copy()
+            for number in np.unique(fold):
+                rest = fold != number
+                held_out[~rest] += x[~rest] @ logistic(x[rest], y[rest], weight[rest], offset[rest], penalty)
+            return weight * (deviance(offset, y) - deviance(held_out, y))
+
+        penalties = [np.full(x.shape[1], strength) for strength in _FORECAST_PENALTIES]
+        gain, penalty = max(((gain_with(p), p) for p in penalties), key=lambda tried: tried[0].sum())
         if gain.mean() <= _EVIDENCE * gain.std() / np.sqrt(len(gain)):
             return cls()
         return cls(quantiles=quantiles, coefficients=logistic(x, y, weight, offset, penalty).tolist())
 
     def contributions(self, panel: Panel) -> pd.DataFrame:
         """Log-odds from each forecast; for a linear term these are its SHAP values."""
-        return pd.DataFrame(self._ranks(panel)[:, :-1] * self.coefficients[:-1], columns=list(self.quantiles))
+        return pd.DataFrame(self._scores(panel)[:, :-1] * self.coefficients[:-1], columns=list(self.quantiles))
 
     def apply(self, panel: Panel) -> np.ndarray:
-        return self._ranks(panel) @ self.coefficients if self.coefficients else np.zeros(len(panel))
+        return self._scores(panel) @ self.coefficients if self.coefficients else np.zeros(len(panel))
 
-    def _ranks(self, panel: Panel) -> np.ndarray:
-        """From -1 to 1 with 0 where missing, and a last column for being covered at all."""
+    def _scores(self, panel: Panel) -> np.ndarray:
+        """Normal scores, 0 where missing, and a last column for being covered at all."""
         values = panel.features.reindex(columns=list(self.quantiles)).to_numpy("float64")
-        ranks = [np.interp(v, q, 2 * _QUANTILES - 1) for v, q in zip(values.T, self.quantiles.values(), strict=True)]
-        return np.nan_to_num(np.column_stack([*ranks, ~np.isnan(values).all(axis=1)]))
+        scores = [np.interp(v, q, _SCORES) for v, q in zip(values.T, self.quantiles.values(), strict=True)]
+        return np.nan_to_num(np.column_stack([*scores, ~np.isnan(values).all(axis=1)]))

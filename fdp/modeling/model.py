@@ -20,7 +20,8 @@ from fdp.modeling.recipe import Recipe
 from fdp.panel import Panel
 from fdp.results import ModelCard
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 LISTING = "market_to_assets"  # a firm has a market value where this predictor is not missing
 SECTOR = "sector"
 _CHUNK = 50_000

@@ -76,7 +76,7 @@ class Preparation(BaseModel, frozen=True):
         raw = self._raw(panel)
         x = np.empty((len(raw), len(self.columns)), "float32")
         values = x[:, : len(self.names)]
-        np.clip(raw, np.float32(self.low), np.float32(self.high), out=values)
+        np.clip(raw, np.array(self.low, "float32"), np.array(self.high, "float32"), out=values)
         x[:, len(self.names) :] = np.isnan(raw[:, self.flagged])
         for _, rows, columns, fill in self._fills(panel.rows, np.isnan(raw)):
             values[rows, columns] = fill

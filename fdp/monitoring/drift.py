@@ -17,7 +17,7 @@ from fdp.results import Drift
 SCORE = "pd_1y"
 WATCHED = 10
 ALWAYS_WATCHED = ("debt_ratio", "current_ratio", "roa")
-FALSE_ALARMS = 0.025  # of unchanged years, shared among all the tests of a year
+FALSE_ALARMS = 0.005  # of unchanged years, shared among all the tests of a year
 SMALLEST_SHIFT = 0.15  # in a large portfolio any difference is significant; this is the distance that matters
 FEWEST = 20  # values on each side of a comparison
 
@@ -27,7 +27,7 @@ def watched(by_importance: Iterable[str]) -> list[str]:
 
     def is_level(name: str) -> bool:
         found = predictor(name)
-        return not (found.years or found.ratio.form == "change" or found.ratio is not found.quoted or is_forecast(name))
+        return not (found.years or found.ratio.form == "change" or name.endswith("_rank") or is_forecast(name))
 
     levels = [name for name in by_importance if name != "sector" and is_level(name)]
     return list(dict.fromkeys([*levels[:WATCHED], *ALWAYS_WATCHED]))

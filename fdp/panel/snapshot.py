@@ -89,7 +89,9 @@ class Snapshot:
         codes = history.statements[column].array.codes
         if (codes[rows] < 0).any() and (codes >= 0).any():
             earlier = np.maximum.accumulate(np.where(codes >= 0, np.arange(len(codes)), 0))[rows]
-            usable = (rows != NONE) & (history.firm[earlier] == accounts.firm) & (history.known[earlier] <= accounts.days)
+            usable = (
+                (rows != NONE) & (history.firm[earlier] == accounts.firm) & (history.known[earlier] <= accounts.days)
+            )
             rows = np.where(usable, earlier, NONE)
         return pd.Series(Accounts(self, rows, accounts.days).text(column)).astype("str").fillna("")
 

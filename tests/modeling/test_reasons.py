@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+
+from fdp.modeling.reasons import Reasons
+from fdp.panel import panel_of
+from fdp.panel.peers import PeerMedians
+from tests.panel.world import fitted, simulated, snapshot, snapshot_of, statement
+
+PEERS = [statement(f"P{n}", sector="Retail", total_liabilities=550, net_income=30) for n in range(6)]
+
+
+def reasons(shap, *statements):
+    """For firm A, with the SHAP values given."""
+    known = snapshot([*statements, *PEERS])
+    everyone = known.at_risk(known.as_of)
+    firm = everyone.take(slice(1))
+    panel = panel_of(firm, shap)
+    return Reasons(firm, panel.features, pd.DataFrame([shap]), panel.rows["sector"], PeerMedians(everyone))
+
+
+def test_a_reason_gives_the_value_last_years_and_the_peers():
+    both = statement(when=2013, total_liabilities=710), statement(sector="Retail", total_liabilities=940)
+    sentences = reasons({"debt_ratio": 1.0}, *both).drivers()["sentence"]
+    assert sentences.tolist() == ["Liabilities are 94% of assets (71% last year; sector median 55%)"]
+
+
+def test_reasons_come_one_to_a_theme_by_its_summed_weight():
+    shap = {"roa": 0.5, "debt_ratio": 0.4, "equity_ratio": 0.3}
+    drivers = reasons(shap, statement(total_liabilities=940, net_income=-90)).drivers()
+    assert drivers["theme"].tolist() == ["Leverage", "Profitability"]
+
+
+def test_an_imputed_value_is_never_quoted():
+    shap = {"cash_ratio": 3.0, "retained_earnings_ratio": 2.0, "debt_ratio": 0.1}
+    first, last = reasons(shap, statement(total_liabilities=940)).drivers()["sentence"]
+    assert first.startswith("Liabilities are 94% of assets")
+    assert last.startswith("Liquidity: the statement lacks the figures")
+
+
+def test_a_ratio_over_negative_equity_is_not_quoted_as_a_number():
+    (sentence,) = reasons({"debt_to_equity": 1.0}, statement(total_liabilities=1200)).drivers()["sentence"]
+    assert "off the scale" in sentence
+    assert "inf" not in sentence
+
+
+def test_what_moved_most_is_the_change_in_shap_not_its_level():
+    now = reasons({"debt_ratio": 2.0, "roa": 1.0}, statement(total_liabilities=940, net_income=-90))
+    (sentence,) = now.moved_most(pd.DataFrame([{"debt_ratio": 1.9, "roa": 0.0}]), np.array([True]))
+    assert sentence.startswith("Profitability raised the PD most. Net income is -9.0% of assets")
+
+
+def test_every_risky_firm_gets_three_different_reasons_from_its_model():
+    known, model = snapshot_of(simulated("informed")), fitted("informed")
+    everyone = known.at_risk(known.as_of)
+    risky = everyone.take(model.predict(panel_of(everyone, model.predictors))["pd_1y"].to_numpy() >= 0.02)
+    panel = panel_of(risky, model.predictors)
+    drivers = Reasons(risky, panel.features, model.explain(panel), panel.rows["sector"], PeerMedians(everyone)).drivers(
+        3
+    )
+    assert drivers.groupby("row")["sentence"].nunique().tolist() == [3] * len(risky)
+    assert (drivers.groupby("row")["log_odds"].first() > 0).all()
+    assert not drivers["sentence"].str.contains(r"\b(?:nan|inf)\b|\{").any()
