@@ -30,22 +30,40 @@ _EXPLAINED = 300  # rows behind the importances
 _PROFILE = 1000
 
 
-def fit(recipe: Recipe, panel: Panel, as_of: date | None = None, distress: str = "events") -> Model:
-    """Learns from every column of the panel; `recipe.predictors` says how that panel was made."""
+def prepare(recipe: Recipe, panel: Panel) -> Preparation:
+    """The first step of `fit`: which predictors the learner gets, how they are clipped, and what fills their gaps."""
     if panel.rows["failed"].nunique() < 2:
         raise InputError("A model needs both firms that failed and firms that survived.")
-    varying = [name for name, values in panel.features.items() if values.nunique(dropna=False) > 1]
     # With nothing held out there is no honest score to add forecasts to, so the learner gets them with the rest.
-    forecasts = [name for name in varying if is_forecast(name) and recipe.folds > 1]
-    names = [name for name in varying if name not in forecasts]
+    names = [name for name in _varying(panel.features) if not (is_forecast(name) and recipe.folds > 1)]
     if not names:
         raise InputError("No predictor differs between the statements, so there is nothing to learn from.")
+    return Preparation.learn(recipe, panel, names)
+
+
+def _varying(features: pd.DataFrame) -> list[str]:
+    return [str(name) for name, values in features.items() if values.nunique(dropna=False) > 1]
+
+
+def fit(
+    recipe: Recipe,
+    panel: Panel,
+    as_of: date | None = None,
+    distress: str = "events",
+    preparation: Preparation | None = None,
+) -> Model:
+    """Learns from every column of the panel; `recipe.predictors` says how that panel was made."""
+    preparation = preparation or prepare(recipe, panel)
+    names = preparation.names
+    forecasts = _varying(panel.features.drop(columns=names))
     folds = min(recipe.folds, 2) if len(panel) > LARGE and recipe.resampling == "none" else recipe.folds
-    main, held_out = _fit_scorer(recipe, panel, names, forecasts, folds)
+    main, held_out = _fit_scorer(recipe, panel, preparation, forecasts, folds)
 
     private, unlisted = None, [name for name in names if name not in SETS["market"]]
     if folds > 1 and LISTING in names and unlisted and panel.features[LISTING].notna().mean() > MOSTLY_LISTED:
-        private, without = _fit_scorer(recipe, panel, unlisted, forecasts, 2, boosters=("lightgbm",))
+        private, without = _fit_scorer(
+            recipe, panel, Preparation.learn(recipe, panel, unlisted), forecasts, 2, boosters=("lightgbm",)
+        )
         held_out = np.where(panel.features[LISTING].isna(), without, held_out)
 
     rows = panel.rows
@@ -73,13 +91,13 @@ def fit(recipe: Recipe, panel: Panel, as_of: date | None = None, distress: str =
 def _fit_scorer(
     recipe: Recipe,
     panel: Panel,
-    names: list[str],
+    preparation: Preparation,
     forecasts: list[str],
     folds: int,
     boosters: tuple[str, ...] = tuple(BOOSTERS),
 ) -> tuple[Scorer, np.ndarray]:
     """The scorer, and each row's `pd_1y` from the members that did not see its firm."""
-    rows, preparation = panel.rows, Preparation.learn(recipe, panel, names)
+    rows = panel.rows
     x, fold = preparation.apply(panel), _folds(rows, folds, recipe.seed)
     kinds = [f"{DEFAULT}:{name}" for name in boosters] if recipe.learner == DEFAULT else [recipe.learner]
     age = (rows["as_of"].dt.year.max() - rows["as_of"].dt.year).to_numpy()
