@@ -7,6 +7,10 @@ class FdpError(Exception):
     exit_status = 1
 
 
+class OutageError(FdpError):
+    """A server is away or refuses for now, so trying again later can help."""
+
+
 class InputError(FdpError):
     """A file, a setting or the call is wrong."""
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fdp.timeline import Calendar
 
 log = logging.getLogger(__name__)
+SECRETS = ("database_url", "smtp_url", "prefect_login")
 
 
 def _split(value: Any) -> Any:
@@ -31,6 +32,8 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     home: Path
     database_url: SecretStr | None = None
     dask_address: str | None = None
+    prefect_url: str | None = None
+    prefect_login: SecretStr | None = None
 
     smtp_url: SecretStr | None = None
     mail_from: str | None = None
@@ -98,7 +101,7 @@ class Settings(BaseModel, extra="forbid", frozen=True):
         return self.home / "outbox"
 
     def for_the_record(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"database_url", "smtp_url"})
+        return self.model_dump(mode="json", exclude=set(SECRETS))
 
 
 def default_home() -> Path:

@@ -1,0 +1,1 @@
+"""Who is listed, what changed, and why."""

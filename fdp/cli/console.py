@@ -8,9 +8,13 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 
-def say(message: str) -> None:
+def printable(text: str) -> str:
     """Control characters from a user's file must not steer the terminal."""
-    print("".join(c if c.isprintable() or c in "\n\t" else " " for c in message), file=sys.stderr, flush=True)
+    return "".join(c if c.isprintable() or c in "\n\t" else " " for c in text)
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 class ProgressHandler(logging.Handler):

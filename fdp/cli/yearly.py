@@ -1,3 +1,91 @@
+"""`fdp run`, `score`, `backtest` and `demo`."""
+
+import gc
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from fdp.cli import options as o
+from fdp.cli.console import say
+
+if TYPE_CHECKING:
+    from fdp.settings import Settings
+
 app = typer.Typer()
+_YEARS: dict[str, Any] = {"min": 1800, "max": 2200, "metavar": "YEAR"}
+
+
+def yearly(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Files or folders to load first. Without any, the inbox.")
+    ] = None,
+    year: Annotated[
+        int | None, typer.Option(help="Run as of the yearly date after this fiscal year.", **_YEARS)
+    ] = None,
+    out: o.Out = None,
+    decimal: o.Decimal = None,
+    date_order: o.DateOrder = None,
+    encoding: o.Encoding = None,
+    unit: o.Unit = None,
+    currency: o.Currency = None,
+    firm_id: o.FirmId = None,
+    source: o.Source = None,
+    sheet: o.Sheet = None,
+) -> None:
+    from fdp.jobs.inbox import check_paths
+
+    check_paths(paths or ())
+    given = {"paths": [str(path.absolute()) for path in paths or ()], "out": out and str(out.absolute())}
+    _start(o.settings(), context.info_name == "run", year=year, reading=o.reading(context), **given)
+
+
+app.command("run", help="The yearly run: ingest, validate, impute, retrain, score, check drift, report, mail.")(yearly)
+app.command("score", help="The same without retraining, for statements that arrive between yearly runs.")(yearly)
+
+
+@app.command()
+def backtest(
+    first: Annotated[int, typer.Option("--from", help="The first fiscal year.", **_YEARS)],
+    last: Annotated[int, typer.Option("--to", help="The last fiscal year.", **_YEARS)],
+    out: o.Out = None,
+) -> None:
+    """Walk forward: score each year as `run` would have then."""
+    from fdp.flows.spread import run_spread
+    from fdp.jobs.backtest import Backtest
+    from fdp.jobs.workspace import database_of
+
+    settings = o.settings()
+    with database_of(settings):
+        say(f"Report: {run_spread('backtest', settings, Backtest(settings, first, last, out).walk)}")
+
+
+@app.command()
+def demo(out: o.Out = None) -> None:
+    """A whole yearly run on a simulated portfolio, in a home of its own."""
+    from fdp.jobs import demo as job
+
+    settings = job.enter_demo_home()
+    say("Simulating a portfolio. None of its firms is real, and nobody is mailed.")
+    job.fill_inbox(settings)
+    _start(settings, True, year=job.YEAR, out=out and str(out.absolute()))
+    say(f"To try other commands on it, set FDP_HOME={settings.home}")
+
+
+def _start(settings: "Settings", retrain: bool, **parameters: Any) -> None:
+    from fdp.flows.api import reporting
+    from fdp.jobs.workspace import database_of
+
+    with reporting(settings), database_of(settings):
+        say("Starting")
+        gc.disable()  # importing makes a million objects that all live on
+        from fdp import monitoring
+        from fdp.flows import yearly as flows
+        from fdp.flows.recording import recorded
+
+        monitoring.warm_up()  # while the Prefect server starts on another core
+        gc.freeze()
+        gc.enable()
+        with recorded():
+            (flows.yearly_run if retrain else flows.score)(**parameters)

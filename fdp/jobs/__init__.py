@@ -1,0 +1,1 @@
+"""One use case each: read from the store, call pure code, write back."""

@@ -82,7 +82,10 @@ def _breaks(snapshot: Snapshot, rows: Rows) -> pd.DataFrame:
             _warnings(
                 "short_period",
                 now.rows[early],
-                [f"Ends {n} days after the period before, and is read as a year; if shorter, give months" for n in days[early]],
+                [
+                    f"Ends {n} days after the period before, and is read as a year; if shorter, give months"
+                    for n in days[early]
+                ],
             ),
         ]
     )

@@ -46,7 +46,9 @@ def standing(snapshot: Snapshot, firms: Rows, day: date) -> pd.DataFrame:
     )
     row = np.where(np.isin(status, SCORABLE), sound, NONE)
     shown = snapshot.accounts(np.where(row == NONE, latest, row), day)
-    event_day = np.where(failed, snapshot.events.last("failure", firms, today), snapshot.events.last("exit", firms, today))
+    event_day = np.where(
+        failed, snapshot.events.last("failure", firms, today), snapshot.events.last("exit", firms, today)
+    )
     table = pd.DataFrame(
         {
             "firm_id": snapshot.firms.take(firms),
@@ -72,7 +74,9 @@ def described(snapshot: Snapshot, table: pd.DataFrame) -> pd.DataFrame:
     latest = snapshot.accounts(table["latest"].to_numpy())
     texts = {column: given[column].astype("str").fillna("") for column in ("name", "sector", "region", "owner")}
     for column in ("name", "sector", "region"):
-        texts[column] = texts[column].where(texts[column] != "", snapshot.describe(latest, column).set_axis(table.index))
+        texts[column] = texts[column].where(
+            texts[column] != "", snapshot.describe(latest, column).set_axis(table.index)
+        )
     return table.assign(**texts, exposure=given["exposure"].astype("float64"))
 
 
@@ -105,7 +109,9 @@ def _notes(snapshot: Snapshot, table: pd.DataFrame) -> pd.Series:
     status, notes = table["status"], pd.Series("", table.index, dtype="str")
     dated = table["event_date"].notna()
     when = table["event_date"][dated].astype("str")
-    notes[dated] = status[dated].map({"failed": "Failed on ", "exited": "No longer observed since "}).astype("str") + when
+    notes[dated] = (
+        status[dated].map({"failed": "Failed on ", "exited": "No longer observed since "}).astype("str") + when
+    )
     if snapshot.rule:
         notes[(status == "failed") & ~dated] = snapshot.rule.words
     notes[status == "no_statement"] = "No statement of this firm is known"
@@ -116,5 +122,7 @@ def _notes(snapshot: Snapshot, table: pd.DataFrame) -> pd.Series:
     found = validation.findings(statements, np.arange(len(held)))
     causes = found[found["severity"] == "held"].groupby("row")["message"].first().reindex(range(len(held)))
     years = statements["fiscal_year"].astype("str").to_numpy()
-    notes[held.index] = [f"The {year} statement cannot be true. {cause}" for year, cause in zip(years, causes, strict=True)]
+    notes[held.index] = [
+        f"The {year} statement cannot be true. {cause}" for year, cause in zip(years, causes, strict=True)
+    ]
     return notes

@@ -1,9 +1,11 @@
-"""scores.csv and findings.csv, for scripts and spreadsheets."""
+"""CSV for scripts and spreadsheets."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from fdp.catalog.grades import PD_COLUMNS
@@ -17,27 +19,36 @@ RUN_COLUMNS = [
 ]
 BACKTEST_COLUMNS = ["as_of", "firm_id", "fiscal_year", *PD_COLUMNS]
 FINDING_COLUMNS = ["firm_id", "fiscal_year", "period_end", "severity", "check", "message", "file"]
-_DATES = ("as_of", "period_end", "event_date")
-_NUMBERS = (*PD_COLUMNS, "pd_before", "exposure")
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
+# An id is a key that scripts join on, so one such as -17 or +44 20 is kept: a spreadsheet can only take it for a number.
+_HARMLESS_ID = r"[+\-@][\w .\-]*"
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    columns = {str(name): _column(str(name), values) for name, values in table.items()}
-    with path.open("wb") as file:
-        file.write(",".join(columns).encode() + b"\n")
-        csv.write_csv(pa.table(columns), file, csv.WriteOptions(include_header=False))
+def write_csv(table: pd.DataFrame, target: Path | BinaryIO) -> None:
+    if isinstance(target, Path):
+        with target.open("wb") as file:
+            return write_csv(table, file)
+    columns = pa.table({str(name): _column(values, name == "firm_id") for name, values in table.items()})
+    _write(pa.table({name: _column(pd.Series([name])) for name in columns.column_names}), target)
+    return _write(columns, target)
 
 
-def _column(name: str, values: pd.Series) -> pa.Array:
-    if name in _DATES:
-        return pa.array(values.astype("datetime64[s]")).cast(pa.date32())
-    if name in _NUMBERS:
-        return pa.array(values.astype("float64"))
-    if name == "fiscal_year":
-        return pa.array(values.astype("Int64"))
+def _write(rows: pa.Table, file: BinaryIO) -> None:
+    """Arrow quotes all text or none."""
+    texts = (column for column in rows.columns if pa.types.is_large_string(column.type))
+    quoted = any(pc.any(pc.match_substring_regex(column, '[",\r\n]')).as_py() for column in texts)
+    csv.write_csv(rows, file, csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none"))
+
+
+def _column(values: pd.Series, is_id: bool = False) -> pa.Array:
+    if values.dtype.kind == "M":
+        return pa.array(values).cast(pa.date32())
+    if values.dtype.kind == "f":  # whole amounts without an exponent
+        whole = ((values % 1 == 0) & (values.abs() < 2**53) | values.isna()).all()
+        return pa.array(values).cast(pa.int64()) if whole else pa.array(values)
+    if values.dtype.kind in "iu":
+        return pa.array(values)
     text = values.astype("str")
-    # An id is a key that scripts join on, so it is never altered.
-    if name != "firm_id" and (formula := text.str.match(_FORMULA)).any():
-        text = text.mask(formula, "'" + text)
-    return pa.array(text.mask(text == ""))
+    if (formula := text.str.match(_FORMULA)).any():
+        text = text.mask(formula & ~(is_id & text.str.fullmatch(_HARMLESS_ID)), "'" + text)
+    return pa.array(text.mask(text == ""), pa.large_string())

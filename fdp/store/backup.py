@@ -57,7 +57,9 @@ def _tables(connection: psycopg.Connection[Any]) -> list[str]:
 def _clear(connection: psycopg.Connection[Any]) -> None:
     for table in _tables(connection):
         if connection.execute(sql.SQL("SELECT 1 FROM {} LIMIT 1").format(sql.Identifier(table))).fetchall():
-            raise InputError("This store is not empty, and nothing in it is overwritten. Restore into a new FDP_HOME or database.")
+            raise InputError(
+                "This store is not empty, and nothing in it is overwritten. Restore into a new FDP_HOME or database."
+            )
     for table in [*_tables(connection), "migrations"]:
         connection.execute(sql.SQL("DROP TABLE {} CASCADE").format(sql.Identifier(table)))
     connection.execute("DROP ROUTINE make_append_only, refuse_to_rewrite_history")
@@ -72,5 +74,7 @@ def _restore(connection: psycopg.Connection[Any], archive: zipfile.ZipFile, tabl
         rows = cursor.rowcount
     identity = "SELECT 1 FROM pg_attribute WHERE attrelid = %s::regclass AND attidentity <> ''"
     if rows and connection.execute(identity, [table]).fetchall():
-        connection.execute(sql.SQL("SELECT setval(pg_get_serial_sequence(%s, 'id'), max(id)) FROM {}").format(name), [table])
+        connection.execute(
+            sql.SQL("SELECT setval(pg_get_serial_sequence(%s, 'id'), max(id)) FROM {}").format(name), [table]
+        )
     return rows

@@ -51,6 +51,8 @@ def copy_out(connection: psycopg.Connection[Any], query: sql.Composable, types: 
         pa.BufferReader(text.getbuffer()),
         csv.ReadOptions(column_names=list(types)),
         csv.ParseOptions(newlines_in_values=True),
-        csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False),
+        csv.ConvertOptions(
+            column_types=schema, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
+        ),
     )
     return table.to_pandas(split_blocks=True, self_destruct=True)

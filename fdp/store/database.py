@@ -11,7 +11,7 @@ import psycopg
 import sqlalchemy
 from sqlmodel import Session, create_engine
 
-from fdp.errors import FdpError, InputError
+from fdp.errors import InputError, OutageError
 from fdp.store.migrations import migrate
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,9 @@ def explained() -> Iterator[None]:
         yield
     except (psycopg.Error, sqlalchemy.exc.DBAPIError) as error:
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
-        raise FdpError(f"The database failed or could not be reached, and this step changed nothing: {cause}") from None
+        raise OutageError(
+            f"The database failed or could not be reached, and this step changed nothing: {cause}"
+        ) from None
 
 
 @contextmanager
@@ -91,7 +93,11 @@ def _libpq(url: str) -> str:
         parts = psycopg.conninfo.conninfo_to_dict(url)
     except psycopg.Error:
         parts = {}
-    if not parts or "@" in str(parts.get("host")) + str(parts.get("dbname")) or not re.fullmatch(r"[\d,]*", str(parts.get("port", ""))):
+    if (
+        not parts
+        or "@" in str(parts.get("host")) + str(parts.get("dbname"))
+        or not re.fullmatch(r"[\d,]*", str(parts.get("port", "")))
+    ):
         raise InputError(
             "FDP_DATABASE_URL should read postgresql://user:password@host:port/database, "
             "with any @, / or % in the password percent-encoded."

@@ -28,7 +28,9 @@ def loads(session: Session) -> list[Load]:
 
 def yearly_run_owed(session: Session) -> FailedJob | None:
     """The last scheduled yearly run, if it failed and no yearly run has been published since."""
-    failed = session.exec(select(FailedJob).where(FailedJob.command == "run").order_by(col(FailedJob.id).desc())).first()
+    failed = session.exec(
+        select(FailedJob).where(FailedJob.command == "run").order_by(col(FailedJob.id).desc())
+    ).first()
     if failed is None:
         return None
     since = select(RunRecord.id).where(RunRecord.command == "run", RunRecord.created_at > failed.created_at)

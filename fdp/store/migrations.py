@@ -39,7 +39,9 @@ def migrate(connection: psycopg.Connection[Any], up_to: int | None = None) -> No
     if not current:
         if not connection.execute("SELECT 1 FROM pg_namespace WHERE nspname = 'fdp'").fetchall():
             connection.execute("CREATE SCHEMA fdp")
-        connection.execute("CREATE TABLE fdp.migrations (number integer PRIMARY KEY, applied_at timestamptz DEFAULT now())")
+        connection.execute(
+            "CREATE TABLE fdp.migrations (number integer PRIMARY KEY, applied_at timestamptz DEFAULT now())"
+        )
     for number in range(current + 1, target + 1):
         connection.execute(known[number].encode())
         connection.execute("INSERT INTO fdp.migrations (number) VALUES (%s)", [number])

@@ -32,7 +32,11 @@ def archive(session: Session, version: str) -> bytes:
 
 def record(session: Session, as_of: date, action: str, decision: Decision) -> None:
     figures = decision.model_dump(mode="json")
-    session.add(ModelDecision(as_of=as_of, version=decision.candidate, promoted=decision.promoted, action=action, decision=figures))
+    session.add(
+        ModelDecision(
+            as_of=as_of, version=decision.candidate, promoted=decision.promoted, action=action, decision=figures
+        )
+    )
 
 
 def decisions(session: Session, distress: str, as_of: date = date.max) -> list[ModelDecision]:

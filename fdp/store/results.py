@@ -3,15 +3,18 @@
 import gzip
 import io
 from dataclasses import fields
+from datetime import date
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from psycopg import sql
 from sqlmodel import Session, col, select
 
 from fdp.catalog.grades import PD_COLUMNS
 from fdp.results import Dossiers, RunFacts, RunResult
-from fdp.store.bulk import copy_in
+from fdp.store.bulk import copy_in, copy_out
 from fdp.store.database import driver
 from fdp.store.tables import Backtest, RunFrame, RunRecord
 
@@ -33,7 +36,9 @@ def add_run(session: Session, result: RunResult, drift_page: str, last_load: int
     )
     session.add(run)
     session.flush()
-    frames = {name: getattr(result, name) for name in _OWN} | {name: getattr(result.dossiers, name) for name in _DOSSIERS}
+    frames = {name: getattr(result, name) for name in _OWN} | {
+        name: getattr(result.dossiers, name) for name in _DOSSIERS
+    }
     contents = {name: rows.to_parquet(index=False, compression="zstd") for name, rows in frames.items()}
     contents[_DRIFT_PAGE] = gzip.compress(drift_page.encode(), 1)
     session.add_all(RunFrame(run_id=run.id, name=name, content=content) for name, content in contents.items())
@@ -47,6 +52,13 @@ def add_run(session: Session, result: RunResult, drift_page: str, last_load: int
 def frame(session: Session, run: RunRecord, name: str, **options: Any) -> pd.DataFrame:
     """`options` are `read_parquet`'s columns and filters."""
     return _frame(_content(session, run, name), **options)
+
+
+def published_pds(session: Session, before: date, distress: str, firm_ids: pd.Series) -> pd.DataFrame:
+    """`firm_id`, `as_of` and `pd_1y` on the earlier yearly lists, each in its last revision."""
+    query = sql.SQL(resources.files("fdp.sql").joinpath("queries/published_pds.sql").read_text("utf-8"))
+    types = {"firm_id": "str", "as_of": "datetime64[s]", "pd_1y": "float64"}
+    return copy_out(driver(session), query.format(before=before, distress=distress, firms=firm_ids.tolist()), types)
 
 
 def dossiers(session: Session, run: RunRecord) -> Dossiers:

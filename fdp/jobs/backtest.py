@@ -1,0 +1,83 @@
+"""Walk forward: each year is scored as `run` would have scored it then."""
+
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+from uuid import UUID, uuid4
+
+import pandas as pd
+
+from fdp.alerts.evidence import scored_on, with_outcomes
+from fdp.alerts.thresholds import Policy
+from fdp.errors import InputError
+from fdp.facts import Facts
+from fdp.jobs.dates import checked_as_of
+from fdp.jobs.folders import check_folder, publishing
+from fdp.jobs.training import Training, method, notices, recipe_of, snapshot_of
+from fdp.jobs.workspace import database_of, stored_facts, today
+from fdp.progress import track
+from fdp.reports import write_backtest
+from fdp.results import BacktestResult, ModelCard
+from fdp.settings import Settings
+from fdp.store import history, results
+
+log = logging.getLogger(__name__)
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+_loading = Lock()
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a worker finds the facts. Its copies are equal, so each worker reads them once."""
+
+    settings: Settings = field(compare=False)
+    last_load: int
+    token: UUID = field(default_factory=uuid4)
+
+
+class Backtest:
+    def __init__(self, settings: Settings, first: int, last: int, out: Path | None) -> None:
+        if first > last:
+            raise InputError(f"--from {first} is after --to {last}.")
+        self.settings, self.folder = settings, (out or settings.reports / f"backtest-{first}-{last}").absolute()
+        check_folder(self.folder)
+        with database_of(settings) as database, database.transaction() as session:
+            self.source = Source(settings, max((load.id for load in history.loads(session)), default=0))
+        self.facts = _facts(self.source)
+        self.days = sorted({checked_as_of(self.facts, year, settings) for year in range(first, last + 1)})
+        self.recipe = recipe_of(settings, self.facts)
+
+    def walk(self, spread: Spread = map) -> Path:
+        settings = self.settings
+        years = list(track(spread(score_year, [(self.source, day) for day in self.days]), "Backtest", len(self.days)))
+        scores = pd.concat([rows for rows, _ in years], ignore_index=True)
+        cards = {day: card for day, (_, card) in zip(self.days, years, strict=True)}
+        said = list(dict.fromkeys(notice for day, card in cards.items() for notice in notices(card, day)))
+        policy = Policy(settings.watch_pd, settings.distress_pd, settings.cost_ratio, settings.review_capacity)
+        known = with_outcomes(snapshot_of(self.facts, today(), settings), scores)
+        result = BacktestResult(known, cards, policy.thresholds(years[-1][0]["pd_1y"]), said, settings.simulated)
+        with database_of(settings) as database, database.transaction() as session, publishing(self.folder) as staging:
+            write_backtest(result, staging)
+            results.add_backtest(session, method(settings, self.recipe), scores[["as_of", "firm_id", "pd_1y"]])
+        for notice in said:
+            log.info("%s", notice)
+        return self.folder / "backtest.html"
+
+
+def score_year(item: tuple[Source, date]) -> tuple[pd.DataFrame, ModelCard]:
+    (source, day), settings = item, item[0].settings
+    with _loading:
+        facts = _facts(source)
+    snapshot = snapshot_of(facts, day, settings)
+    model = Training(snapshot, recipe_of(settings, facts)).model(settings.base_rate)
+    return scored_on(snapshot, day, model), model.card
+
+
+@lru_cache(maxsize=1)
+def _facts(source: Source) -> Facts:
+    return stored_facts(source.settings, source.last_load)

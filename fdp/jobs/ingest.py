@@ -1,0 +1,71 @@
+"""Files into the store, all or nothing."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from fdp.errors import InputError
+from fdp.facts import Facts
+from fdp.jobs.inbox import digest
+from fdp.jobs.intake import Intake, read_tables
+from fdp.jobs.workspace import database_of, today
+from fdp.ledger import Ledger, Posting, post
+from fdp.ledger.unmatched import unmatched, unmatched_messages
+from fdp.settings import Settings
+from fdp.store import facts, history
+from fdp.store.database import Database
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """The ledger with the new files in it. Nothing is stored until `commit`."""
+
+    ledger: Ledger
+    posting: Posting
+    options: str
+
+    def commit(self, database: Database) -> None:
+        if len(self.posting.added.loads):
+            with database.transaction() as session:
+                facts.append(session, self.posting.added, self.options)
+
+    def announce(self, known: Facts) -> None:
+        for message in self.posting.messages:
+            log.info("%s", message)
+        for message in unmatched_messages(unmatched(known)) if self.posting.messages else ():
+            log.warning("%s", message)
+
+
+def unread(database: Database, settings: Settings, intake: Intake) -> dict[Path, str]:
+    """The files that have not been loaded yet, with their digests."""
+    with database.transaction() as session:
+        done = {load.sha256 for load in history.loads(session) if intake.repeats(load.options)}
+    files = {}
+    for file in intake.files(settings):
+        if (sha256 := digest(file)) not in done:
+            files[file] = sha256
+            done.add(sha256)
+        elif intake.paths:
+            log.info("%s: loaded before; nothing changes.", file.name)
+    return files
+
+
+def receive(database: Database, settings: Settings, intake: Intake, files: dict[Path, str]) -> Arrival:
+    tables = read_tables(files, settings, intake)
+    if changed := [file for file, sha256 in files.items() if digest(file) != sha256]:
+        raise InputError(f"{changed[0]} changed while it was read. Nothing was loaded; try again once it is complete.")
+    with database.transaction() as session:
+        ledger = facts.read_ledger(session)
+    posting = post(ledger, tables, settings.calendar, today(), files, intake.correct)
+    return Arrival(ledger + posting.added, posting, intake.options)
+
+
+def ingest(settings: Settings, intake: Intake) -> None:
+    with database_of(settings) as database, database.sole_writer():
+        if files := unread(database, settings, intake):
+            arrival = receive(database, settings, intake, files)
+            known = arrival.ledger.facts(settings.calendar)
+            arrival.commit(database)
+            arrival.announce(known)

@@ -1,0 +1,153 @@
+"""Who is owed which mail. A mail is planned with its list, and stays owed until it is sent."""
+
+import hashlib
+import logging
+import uuid
+from collections.abc import Iterator
+from functools import lru_cache
+
+import pandas as pd
+from sqlmodel import Session
+
+from fdp.errors import FdpError, OutageError
+from fdp.mail import Letter, Postman
+from fdp.reports.letters import failure_letter, letter
+from fdp.results import RunResult
+from fdp.settings import Settings
+from fdp.store import results, review
+from fdp.store.database import Database
+from fdp.store.tables import Delivery, DeliveryAttempt, RunRecord
+from fdp.timeline import a_year_before
+
+log = logging.getLogger(__name__)
+
+
+def postman(settings: Settings) -> Postman:
+    return Postman(_smtp_url(settings), settings.mail_from, settings.outbox)
+
+
+def plan(session: Session, settings: Settings, run: RunRecord, firms: pd.DataFrame) -> None:
+    """A yearly run mails a list that differs from the recipient's last; a scoring, one whose alerts differ."""
+    channel, readers = _channel(settings), dict(_readers(settings, firms))
+    had: dict[str, list[Delivery]] = {address: [] for address in readers}
+    owed = {}
+    for delivery, attempt in review.deliveries(session):
+        outcome = attempt.outcome if attempt else "failed"
+        if outcome == "failed" and (delivery.recipient not in readers or delivery.channel != channel):
+            session.add(DeliveryAttempt(delivery_id=delivery.id, outcome="dropped", error="no longer a recipient"))
+        elif (
+            outcome != "dropped"
+            and delivery.channel == channel
+            and delivery.recipient in readers
+            and delivery.as_of <= run.as_of
+        ):
+            had[delivery.recipient].append(delivery)
+            owed[delivery.id] = outcome == "failed"
+
+    this_year = settings.calendar.yearly_dates(a_year_before(run.as_of), run.as_of)[-1]
+    for address, (owner, theirs) in readers.items():
+        alerts = theirs[theirs["alert"] != ""]
+        digests = {
+            "list_digest": _digest(theirs[["firm_id", "status", "pd_1y", "grade", "alert", "override"]]),
+            "alerts_digest": _digest(alerts[["firm_id", "alert"]]),
+        }
+        last = max(had[address], key=lambda d: (d.as_of, d.id), default=None)
+        if run.command == "score":
+            news = last.alerts_digest != digests["alerts_digest"] if last else owner is None or len(alerts) > 0
+        else:
+            news = last is None or last.list_digest != digests["list_digest"] or last.as_of < this_year
+        if not news:
+            continue
+        same_day = [delivery for delivery in had[address] if delivery.as_of == run.as_of]
+        session.add_all(
+            DeliveryAttempt(delivery_id=d.id, outcome="dropped", error="revised") for d in same_day if owed[d.id]
+        )
+        session.add(
+            Delivery(
+                run_id=run.id,
+                as_of=run.as_of,
+                channel=channel,
+                recipient=address,
+                owner=owner,
+                revision=sum(not owed[delivery.id] for delivery in same_day),
+                message_id=uuid.uuid4().hex,
+                **digests,
+            )
+        )
+
+
+def send_owed(database: Database, settings: Settings, at_hand: dict[int, RunResult] | None = None) -> None:
+    """Tries everyone before it fails, so that one wrong address holds up nobody else's mail."""
+    known, carrier, problems = dict(at_hand or {}), postman(settings), []
+
+    @lru_cache(maxsize=1)
+    def written(run_id: int, owner: str | None, revision: int) -> Letter:
+        if run_id not in known:
+            with database.transaction() as session:
+                known[run_id] = results.result(session, session.get_one(RunRecord, run_id))
+        return letter(known[run_id], owner, revision)
+
+    with database.transaction() as session:
+        owed = [delivery for delivery, _ in review.owed(session) if delivery.channel == _channel(settings)]
+    for delivery in owed:
+        attempt = DeliveryAttempt(delivery_id=delivery.id, outcome="sent")
+        try:
+            carrier.send(
+                written(delivery.run_id, delivery.owner, delivery.revision),
+                delivery.recipient or None,
+                delivery.message_id,
+            )
+        except FdpError as error:
+            attempt.outcome, attempt.error = "failed", str(error)
+            problems.append(str(error))
+        with database.transaction() as session:
+            session.add(attempt)
+    if sent := len(owed) - len(problems):
+        log.info("Mails %s: %d", "sent" if _smtp_url(settings) else f"written to {settings.outbox}", sent)
+    if problems:
+        raise OutageError(
+            "\n".join(
+                [*problems[:20], f"The reports are kept. Mails still owed, which the next run sends: {len(problems)}."]
+            )
+        )
+    if not owed:
+        log.info("No mail is due.")
+
+
+def tell_operator(settings: Settings, what: str, message: str, message_id: str) -> None:
+    """Needs no database, since that may be what failed."""
+    addresses = settings.mail_operator or settings.mail_to
+    carrier = postman(settings) if addresses else Postman(None, settings.mail_from, settings.outbox)
+    errors = []
+    for number, address in enumerate(addresses or (None,)):
+        try:
+            carrier.send(failure_letter(what, message), address, f"{message_id}{number:02x}")
+        except FdpError as error:
+            errors.append(error)
+    if len(errors) == max(len(addresses), 1):
+        raise errors[0]
+
+
+def _smtp_url(settings: Settings) -> str | None:
+    """Simulated firms have simulated owners, who are never mailed."""
+    return settings.smtp_url.get_secret_value() if settings.smtp_url and not settings.simulated else None
+
+
+def _channel(settings: Settings) -> str:
+    return "smtp" if _smtp_url(settings) else "outbox"
+
+
+def _readers(settings: Settings, firms: pd.DataFrame) -> Iterator[tuple[str, tuple[str | None, pd.DataFrame]]]:
+    """Each address, with the owner whose firms it gets (None for all) and those firms."""
+    everything = {address.lower(): address for address in settings.mail_to}
+    if not everything and _smtp_url(settings):
+        log.warning("FDP_MAIL_TO names nobody, so nobody is mailed the whole list.")
+    yield from ((address, (None, firms)) for address in everything.values() or [""] * (not _smtp_url(settings)))
+    owned = firms[firms["owner"] != ""]
+    for owner, theirs in owned.groupby(owned["owner"].str.lower()):
+        if owner not in everything:
+            yield theirs["owner"].min(), (theirs["owner"].min(), theirs)
+
+
+def _digest(rows: pd.DataFrame) -> str:
+    return hashlib.sha256(pd.util.hash_pandas_object(rows, index=False).sort_values().to_numpy().tobytes()).hexdigest()

@@ -1,0 +1,68 @@
+"""Looking back at a published list: one firm's page, or the whole report again."""
+
+import hashlib
+import re
+from dataclasses import fields
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+from sqlmodel import Session
+
+from fdp import reports
+from fdp.errors import InputError
+from fdp.jobs.folders import publishing
+from fdp.jobs.workspace import database_of
+from fdp.results import Dossiers, RunFacts, RunResult
+from fdp.settings import Settings
+from fdp.store import history, results
+from fdp.store.tables import RunRecord
+
+
+def firm_page(settings: Settings, firm_id: str, as_of: date | None, out: Path | None) -> tuple[Path, pd.Series]:
+    """From the latest list up to `as_of`, whatever was loaded since. Gives the page and the firm's row."""
+    with database_of(settings) as database:
+        with database.transaction() as session:
+            run = _latest(session, as_of)
+            own = {"filters": [("firm_id", "==", firm_id)]}
+            firms, findings = (results.frame(session, run, name, **own) for name in ("firms", "findings"))
+            dossiers = Dossiers(
+                **{part.name: results.frame(session, run, part.name, **own) for part in fields(Dossiers)}
+            )
+        if firms.empty:
+            raise InputError(f"{firm_id!r} is not in the portfolio of {run.as_of}. Ids are text: zeros and case count.")
+        if dossiers.statements.empty:
+            from fdp.jobs.dossier import dossier_of  # the model libraries, which a listed firm does not need
+
+            dossiers, moved_most = dossier_of(database, run, firms)
+            firms = firms.assign(moved_most=moved_most)
+    page = reports.firm_page(RunFacts.model_validate(run.facts), firms.iloc[0], dossiers, findings)
+    name = f"{re.sub(r'[^A-Za-z0-9_]+', '-', firm_id)[:60]}-{hashlib.sha256(firm_id.encode()).hexdigest()[:6]}.html"
+    file = (out or settings.reports / "firms") / name
+    with publishing(file.parent) as staging:
+        (staging / name).write_bytes(page.encode())
+    return file.absolute(), firms.iloc[0]
+
+
+def render_again(settings: Settings, number: int | None, as_of: date | None, out: Path) -> Path:
+    with database_of(settings) as database, database.transaction() as session:
+        run = _latest(session, as_of) if number is None else session.get(RunRecord, number)
+        if run is None:
+            raise InputError(f"There is no run {number}. `fdp runs` lists them.")
+        result, drift_page = results.result(session, run), results.drift_page(session, run)
+    with publishing(out) as staging:
+        write_pages(result, drift_page, staging)
+    return out.absolute() / "watchlist.html"
+
+
+def write_pages(result: RunResult, drift_page: str, folder: Path) -> None:
+    reports.write_run(result, folder)
+    (folder / "drift.html").write_bytes(drift_page.encode())
+
+
+def _latest(session: Session, as_of: date | None) -> RunRecord:
+    if run := history.latest_run(session, as_of or date.max):
+        return run
+    raise InputError(
+        f"No list had been published by {as_of}." if as_of else "There is no list yet. `fdp run` makes one."
+    )

@@ -1,0 +1,54 @@
+"""When the scheduled jobs are due, and whether anything is there to start them."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from cronsim import CronSim, CronSimError
+
+from fdp.errors import FdpError, InputError
+from fdp.settings import Settings
+
+
+def next_runs(settings: Settings) -> dict[str, datetime]:
+    """By setting: `yearly_cron` and `daily_cron`."""
+    try:
+        now = datetime.now(ZoneInfo(settings.timezone))
+    except (ZoneInfoNotFoundError, ValueError):
+        raise InputError(f"timezone: {settings.timezone!r} is no time zone. Write it as in Europe/Rome.") from None
+    due = {}
+    for name in ("yearly_cron", "daily_cron"):
+        try:
+            due[name] = next(CronSim(getattr(settings, name), now))
+        except (CronSimError, StopIteration) as error:
+            raise InputError(f"{name}: {getattr(settings, name)!r} is no schedule that ever fires. {error}") from None
+    return due
+
+
+@contextmanager
+def serving(settings: Settings, url: str) -> Iterator[None]:
+    """Leaves the address of the Prefect server for other commands, under a lock that ends with the process."""
+    with _notice(settings).open("a") as notice:
+        try:
+            fcntl.flock(notice, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise FdpError(f"`fdp serve` is already running for {settings.home}.") from None
+        notice.truncate(0)
+        print(url, file=notice, flush=True)
+        yield
+
+
+def served_at(settings: Settings) -> str | None:
+    with suppress(FileNotFoundError), _notice(settings).open() as notice:
+        try:
+            fcntl.flock(notice, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return notice.read().strip()
+    return None
+
+
+def _notice(settings: Settings) -> Path:
+    return settings.home / "serve.lock"

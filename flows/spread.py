@@ -1,0 +1,62 @@
+"""Work in many independent pieces, such as a backtest's years or a study's fits: here, or on a Dask cluster."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from fdp.errors import FdpError, InputError
+from fdp.flows.api import reporting
+from fdp.settings import Settings
+
+R = TypeVar("R")
+
+
+def run_spread(name: str, settings: Settings, work: Callable[[Any], R]) -> R:
+    """Calls `work(spread)` in a flow. `spread(function, items)` is like `map`; workers import the function."""
+    with reporting(settings):
+        from prefect import flow
+
+        from fdp.flows.recording import log_to_ui, recorded
+
+        results = []
+
+        def conduct() -> None:
+            log_to_ui()
+            results.append(work(_on_dask if settings.dask_address else _here))
+
+        runner = {"task_runner": _dask_runner(settings.dask_address)} if settings.dask_address else {}
+        with recorded():
+            flow(conduct, name=name.capitalize(), **runner)()
+    return results[0]
+
+
+def _here(function: Callable[[Any], R], items: Iterable[Any]) -> Iterator[R]:
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        yield from pool.map(function, items)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _on_dask(function: Callable[[Any], R], items: Iterable[Any]) -> Iterator[R]:
+    from prefect import task
+    from prefect.cache_policies import NO_CACHE
+    from prefect.utilities.annotations import opaque
+
+    piece = task(function, cache_policy=NO_CACHE)
+    for future in [piece.submit(opaque(item)) for item in items]:
+        yield future.result()
+
+
+def _dask_runner(address: str) -> Any:
+    try:
+        from distributed import Client
+        from prefect_dask import DaskTaskRunner
+    except ImportError:
+        raise InputError("FDP_DASK_ADDRESS needs the extra `dask`: pip install '.[dask]' in fdp's folder.") from None
+    try:
+        Client(address, timeout=10, set_as_default=False).close()
+    except (OSError, ValueError) as error:
+        raise FdpError(f"The Dask scheduler at {address} cannot be reached: {error}") from None
+    return DaskTaskRunner(address=address)

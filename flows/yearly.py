@@ -1,0 +1,109 @@
+"""The yearly run, and the scoring between two of them."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+
+from fdp.errors import OutageError
+from fdp.flows import artifacts
+from fdp.flows.recording import log_to_ui
+from fdp.jobs import mailing, unattended
+from fdp.jobs.intake import Intake
+from fdp.jobs.run import Run
+from fdp.jobs.workspace import database_of
+from fdp.settings import load_settings
+
+log = logging.getLogger(__name__)
+RETRY_SECONDS = [10.0, 60.0, 300.0]
+
+
+def _is_outage(_task: Any, _task_run: Any, state: Any) -> bool:
+    return isinstance(state.result(raise_on_failure=False), OutageError)
+
+
+def _stage(name: str, work: Callable[[], None], patient: bool) -> None:
+    """Nobody waits for a scheduled run, so it sits out a database or mail server that is away for a while."""
+
+    def stage() -> None:
+        work()
+
+    retries: dict[str, Any] = {
+        "retries": len(RETRY_SECONDS),
+        "retry_delay_seconds": RETRY_SECONDS,
+        "retry_condition_fn": _is_outage,
+    }
+    task(stage, name=name, task_run_name=name, cache_policy=NO_CACHE, **(retries if patient else {}))()
+
+
+def _conduct(
+    command: Literal["run", "score"], intake: Intake, year: int | None, out: str | None, scheduled: bool
+) -> None:
+    log_to_ui()
+    settings = load_settings()
+    with database_of(settings) as database, database.sole_writer():
+        run = Run(database, settings, command, intake, year, Path(out) if out else None, scheduled)
+        model = (
+            {"Impute": run.impute, "Retrain": run.retrain}
+            if command == "run"
+            else {"Load the model": run.take_model_in_use}
+        )
+        stages = {
+            "Ingest": run.ingest,
+            "Validate": run.validate,
+            **model,
+            "Score": run.score,
+            "Check drift": run.check_drift,
+            "Report": run.report,
+        }
+        for name, work in stages.items():
+            _stage(name, work, scheduled)
+        artifacts.publish(run.result)
+        try:
+            _stage("Mail", run.mail, scheduled)
+        finally:
+            log.info("\n%s", run.summary())
+
+
+def _intake(paths: list[str] | None, reading: dict[str, Any] | None) -> Intake:
+    return Intake(tuple(map(Path, paths or ())), reading=reading or {})
+
+
+@flow(name="Yearly run")
+def yearly_run(
+    paths: list[str] | None = None,
+    year: int | None = None,
+    out: str | None = None,
+    reading: dict[str, Any] | None = None,
+    scheduled: bool = False,
+) -> None:
+    """Ingest, validate, impute, retrain, score, check drift, report and mail."""
+    _conduct("run", _intake(paths, reading), year, out, scheduled)
+
+
+@flow(name="Score")
+def score(
+    paths: list[str] | None = None,
+    year: int | None = None,
+    out: str | None = None,
+    reading: dict[str, Any] | None = None,
+) -> None:
+    """The same without retraining."""
+    _conduct("score", _intake(paths, reading), year, out, False)
+
+
+@flow(name="Daily check")
+def daily_check() -> None:
+    """Scores what is new in the inbox. With nothing new, it only sends mail that is still owed."""
+    log_to_ui()
+    settings = load_settings()
+    with database_of(settings) as database:
+        if command := unattended.due(database, settings):
+            _conduct(command, Intake(), None, None, True)
+            return
+        log.info("Nothing new in the inbox.")
+        with database.sole_writer():
+            _stage("Mail", lambda: mailing.send_owed(database, settings), True)
