@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from fdp import sources
 from fdp.errors import InputError
-from fdp.jobs.folders import publishing
+from fdp.jobs.folders import check_folder, publishing
 from fdp.jobs.workspace import stored_facts, today
 from fdp.panel import Snapshot
 from fdp.progress import track
@@ -68,11 +68,12 @@ def order(settings: Settings, name: str, table: Path | None, label: str | None, 
 def conduct(order: Order, out: Path | None = None, spread: Spread = map) -> Path:
     """Writes the report, and gives its path."""
     bench, folder = _bench(order), out or order.settings.reports / "studies" / order.name
+    check_folder(folder)
+    trials = bench.trials()
+    with threadpool_limits(1):  # fits run side by side
+        outcomes = list(track(spread(run_trial, [(order, each) for each in trials]), "Fitting", len(trials)))
+    report = bench.report(outcomes, order.source, order.settings.simulated and order.table is None)
     with publishing(folder) as staging:
-        trials = bench.trials()
-        with threadpool_limits(1):  # fits run side by side
-            outcomes = list(track(spread(run_trial, [(order, each) for each in trials]), "Fitting", len(trials)))
-        report = bench.report(outcomes, order.source, order.settings.simulated and order.table is None)
         write_study(report, staging)
     for warning in report.warnings:
         log.warning("%s", warning)

@@ -1,12 +1,11 @@
 """The papers' ways of balancing failures and survivors, by name. They are given training rows only."""
 
 from dataclasses import dataclass
-from pkgutil import resolve_name
 
 import numpy as np
 
 from fdp.errors import InputError
-from fdp.modeling.extra import require
+from fdp.modeling.extra import load, require
 from fdp.modeling.preparation import Matrix
 
 NEIGHBOURS = 5
@@ -41,14 +40,12 @@ def check(name: str) -> None:
 
 def resample(name: str, x: Matrix, y: np.ndarray, seed: int) -> tuple[Matrix, np.ndarray, np.ndarray | None]:
     """The rows, their labels, and their weights if they need any."""
-    from sklearn.preprocessing import StandardScaler
-    from sklearn.utils.class_weight import compute_sample_weight
-
     check(name)
     method, fewest = RESAMPLERS[name], np.bincount(y, minlength=2).min()
-    sampler = resolve_name(method.sampler)(random_state=seed)
+    sampler = load(method.sampler)(random_state=seed)
     if not method.synthetic:
-        return *sampler.fit_resample(x, y), None
+        rows, labels = sampler.fit_resample(x, y)
+        return rows, labels, None
     if fewest <= NEIGHBOURS:
         raise InputError(f"{method.label} needs at least {NEIGHBOURS + 1} failures and as many survivors to train on.")
     if np.isnan(x).any():
@@ -56,10 +53,16 @@ def resample(name: str, x: Matrix, y: np.ndarray, seed: int) -> tuple[Matrix, np
     if name == "kmeans_smote":
         # By default it wants clusters in which half the firms fail, which real portfolios do not have.
         sampler.set_params(cluster_balance_threshold=fewest / len(y), density_exponent=1.0)
-    scaler = StandardScaler()  # or the column with the largest unit would choose the neighbours
+    scaler = load(
+        "sklearn.preprocessing:StandardScaler"
+    )()  # or the column with the largest unit would choose the neighbours
     try:
         grown, labels = sampler.fit_resample(scaler.fit_transform(x.astype("float64")), y)
     except (RuntimeError, ValueError) as error:
         raise InputError(f"{method.label} cannot balance these rows: {error}") from None
     new = (grown[len(x) :] * scaler.scale_ + scaler.mean_).astype("float32")
-    return np.vstack([x, new]), labels, compute_sample_weight("balanced", labels) if method.cost_sensitive else None
+    return (
+        np.vstack([x, new]),
+        labels,
+        (len(labels) / 2 / np.bincount(labels))[labels] if method.cost_sensitive else None,
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 
-from fdp.catalog.predictors import label
+from fdp.catalog.predictors import expand, label
 from fdp.errors import InputError
 from fdp.research import NAMES
 from fdp.research.data import Data, Needs
@@ -107,9 +107,12 @@ class Bench:
         for blind in results.pick(split=RANDOM, variant=WITHOUT_GIVEAWAYS):
             for seeing in results.pick(split=RANDOM, variant=PRODUCTION, horizon=blind.horizon):
                 yield (
-                    f"Without {', '.join(map(label, self.giveaways))}, the AUC of the yearly run's recipe on the random "
-                    f"split goes from {seeing.estimate().value:.3f} to {blind.estimate().value:.3f}."
+                    f"Without {', '.join(map(label, self.giveaways))}, the AUC of the yearly run's recipe on the "
+                    f"random split goes from {seeing.estimate().value:.3f} to {blind.estimate().value:.3f}."
                 )
+
+    def _lacks(self, name: str) -> bool:
+        return name not in self.data.panel.features and "_lag_" not in name
 
     def _no_dates(self) -> list[tuple[str, str]]:
         return [] if self.data.dated else [("The out-of-time split", "A table has no dates.")]
@@ -120,10 +123,13 @@ class Bench:
             "only, and so are rows that repeat each other."
         )
         if self.data.dated:
+            if lacking := [name for name in expand(self.study.needs.predictors) if self._lacks(name)]:
+                yield f"No row gives these predictors, so they are left out: {'; '.join(map(label, lacking))}."
             cut = self.data.cut.date()
             yield f"Out of time, a fit learns from what was known on {cut} and is tested on that and later years."
         yield (
-            "A paper's method raises an alarm at a probability of one half unless the study says otherwise. The yearly "
+            "A paper's method raises an alarm at a probability of one half unless the study says otherwise. Where "
+            "failures are rare and nothing is resampled, few firms reach that, so sensitivity is near 0. The yearly "
             f"run's recipe, with its own predictors, does so at a PD of {self.options.cutoff:.1%}, or of one half on "
             "matched pairs. Precision counts as 0 where there is no alarm."
         )
@@ -132,7 +138,7 @@ class Bench:
             "share rows or fits, which makes its p-values too small: trust the paired intervals first."
         )
         if (self.data.panel.rows["weight"] > 1).any():
-            yield "The rows are a sample. Weights restore the real failure rate in every measure, except on matched pairs."
+            yield "The rows are a sample. Weights restore the real failure rate, except on matched pairs."
         if not self.options.full:
             yield f"{self.study.sampling} The option --full lifts these limits, and takes much longer."
 

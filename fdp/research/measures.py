@@ -27,7 +27,7 @@ LABELS = {
 
 
 def classification(tn: float, fp: float, fn: float, tp: float, cost: float = 1) -> dict[str, float]:
-    """Precision is 0 without any alarm. Expected cost is in false alarms a firm, where a miss is worth `cost` of them."""
+    """Precision is 0 without any alarm. Expected cost is in false alarms a firm; a miss is worth `cost`."""
     firms, failures, survivors = (count or np.nan for count in (tn + fp + fn + tp, fn + tp, tn + fp))
     return {
         "accuracy": (tn + tp) / firms,
@@ -116,16 +116,14 @@ class Results:
         tests = {k: v if isinstance(v, list) else [v] for k, v in ({"region": ""} | wanted).items() if v is not None}
         return [line for line in self.lines if all(getattr(line, key) in values for key, values in tests.items())]
 
-    def gain(self, variant: str, over: str, measure: str = "auc", **wanted: Any) -> Estimate | None:
-        """One variant less another, on average over the learners that ran with both."""
-        return difference(
-            [
-                (line, other)
-                for line in self.pick(variant=variant, **wanted)
-                for other in self.pick(**{key: getattr(line, key) for key in KEYS} | {"variant": over})
-            ],
-            measure,
-        )
+    def gain(self, steps: dict[str, str], measure: str = "auc", **wanted: Any) -> Estimate | None:
+        """Each variant less the one that it maps to, on average over them and over the learners that ran with both."""
+        pairs = [
+            (line, other)
+            for line in self.pick(variant=list(steps), **wanted)
+            for other in self.pick(**{key: getattr(line, key) for key in KEYS} | {"variant": steps[line.variant]})
+        ]
+        return difference(pairs, measure)
 
     def table(self) -> pd.DataFrame:
         """A row for each fit."""

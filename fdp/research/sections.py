@@ -40,7 +40,7 @@ def gains(title: str, results: Results, steps: Iterable[tuple[str, str]], measur
         for variant, over in steps
         for split in (RANDOM, OUT_OF_TIME)
         for measure in measures
-        if (gain := results.gain(variant, over, measure, split=split))
+        if (gain := results.gain({variant: over}, measure, split=split))
     )
     note = (
         "Paired differences on the same test rows, averaged over the learners. An interval that spans 0 is no evidence."
@@ -70,7 +70,7 @@ def importance(lines: list[Line], how: str) -> Iterator[Bars]:
         sizes = pd.Series(line.fits[0].importance, dtype="float64").nlargest(TOP)
         if sizes.max() > 0:
             note = f"{line.learner}; {line.variant}. {how}, scaled to a top of 100."
-            yield Bars("Importance of the predictors", note, (100 * sizes / sizes.max()).rename(label))
+            yield Bars("Importance of the predictors", note, (100 * sizes[sizes > 0] / sizes.max()).rename(label))
 
 
 def comparable(scores: pd.DataFrame) -> bool:
@@ -117,13 +117,13 @@ def change(gain: Estimate, measure: str = "AUC") -> str:
     return f"makes no clear difference to {measure} ({gain.value:+.3f}, {interval})"
 
 
-def effect(results: Results, subject: str, variant: str, over: str, measure: str = "auc", **wanted: Any) -> str:
+def effect(results: Results, subject: str, steps: dict[str, str], measure: str = "auc") -> str:
     """The first sentence of an answer."""
     name = LABELS[measure] if measure == "auc" else LABELS[measure].lower()
     found = [
         f"{change(gain, name)} {where}"
         for split, where in ((RANDOM, "on a random split"), (OUT_OF_TIME, "out of time"))
-        if (gain := results.gain(variant, over, measure, split=split, **wanted))
+        if (gain := results.gain(steps, measure, split=split))
     ]
     if not found:
         return f"{subject} could not be judged on these rows, for the reasons under “Not run”."
@@ -131,7 +131,7 @@ def effect(results: Results, subject: str, variant: str, over: str, measure: str
 
 
 def against_production(results: Results, **wanted: Any) -> str:
-    """The second sentence of an answer."""
+    """The second sentence of an answer. The best is chosen on the test rows, which flatters the paper."""
     for split, where in ((OUT_OF_TIME, "Out of time, at the real failure rate"), (RANDOM, "On the random split")):
         theirs = [line for line in results.pick(split=split, **wanted) if not line.variant.startswith(PRODUCTION)]
         for ours in results.pick(split=split, variant=PRODUCTION, **wanted) if theirs else ():

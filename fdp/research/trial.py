@@ -1,14 +1,12 @@
 """One fit of a study: a recipe on one side of a split, judged on the other."""
 
 import contextlib
-import warnings
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from fdp.errors import InputError
@@ -49,7 +47,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Outcome:
-    """tested: `firm_id`, `group`, `as_of`, `failed`, `weight`, `score` and `alarm`; empty, with a `reason`, if no fit."""
+    """tested: `firm_id`, `group`, `as_of`, `failed`, `weight`, `score` and `alarm`; or else there is a `reason`."""
 
     trial: Trial
     tested: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -61,8 +59,8 @@ class Outcome:
 
 
 def once(learner: str, **settings: Any) -> Recipe:
-    """A paper's kind of fit: one learner on all the training rows, with no clipping or flags unless it asks for them."""
-    return Recipe(**{"learner": learner, "folds": 1, "clip": False, "flags": False} | settings)
+    """A paper's kind of fit: one learner on all the training rows, by default with no clipping or flags."""
+    return Recipe.model_validate({"learner": learner, "folds": 1, "clip": False, "flags": False} | settings)
 
 
 def production(data: Data, split: Split, cutoff: float) -> Trial:
@@ -71,13 +69,10 @@ def production(data: Data, split: Split, cutoff: float) -> Trial:
 
 
 def run(trial: Trial, data: Data) -> Outcome:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the papers fix the number of iterations
-        warnings.simplefilter("ignore", RuntimeWarning)  # raw ratios overflow, which is part of the experiment
-        try:
-            return _run(trial, data)
-        except (InputError, ValueError) as error:  # scikit-learn refuses rows with a ValueError
-            return Outcome(trial, reason=str(error))
+    try:
+        return _run(trial, data)
+    except (InputError, ValueError) as error:  # scikit-learn refuses rows with a ValueError
+        return Outcome(trial, reason=str(error))
 
 
 def _run(trial: Trial, data: Data) -> Outcome:

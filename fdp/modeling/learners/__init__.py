@@ -1,12 +1,12 @@
 """The papers' learners by name, each a scikit-learn classifier on one thread that takes gaps and sample weights."""
 
+import warnings
 from dataclasses import dataclass, field
-from pkgutil import resolve_name
 from typing import Any
 
 from fdp.errors import InputError
 from fdp.modeling.boosting import Member
-from fdp.modeling.extra import require
+from fdp.modeling.extra import load, require
 from fdp.modeling.preparation import Matrix
 from fdp.modeling.recipe import DEFAULT
 
@@ -89,12 +89,12 @@ STORABLE = [name for name, learner in LEARNERS.items() if learner.stored_as]
 
 
 def make_learner(name: str, params: dict[str, Any], seed: int) -> Any:
-    from fdp.modeling.learners.adapted import standardised
-
+    # The papers fix the number of iterations. The filter is for good, since fits run in threads.
+    warnings.filterwarnings("ignore", category=load("sklearn.exceptions:ConvergenceWarning"))
     learner = LEARNERS[name]
     require(f"The learner {name}", *learner.needs)
-    estimator = resolve_name(learner.estimator)(**learner.params | params, random_state=seed)
-    return standardised(estimator) if learner.standardised else estimator
+    estimator = load(learner.estimator)(**learner.params | params, random_state=seed)
+    return load(f"{_OWN}.adapted:standardised")(estimator) if learner.standardised else estimator
 
 
 def check_storable(name: str) -> None:
@@ -118,4 +118,4 @@ def thaw(kind: str, data: bytes) -> Member:
 
 def _member_class(kind: str) -> Any:
     check_storable(kind)
-    return resolve_name(f"{_OWN}.stored:{LEARNERS[kind].stored_as}")
+    return load(f"{_OWN}.stored:{LEARNERS[kind].stored_as}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 from fdp.research import sections
 from fdp.research.bench import Options, Study
@@ -17,7 +18,7 @@ MOST_ROWS, SUBSETS = 12_000, 4
 
 
 def trials(data: Data, options: Options) -> Iterator[Trial]:
-    methods = {
+    methods: dict[str, tuple[dict[str, Any], float]] = {
         CORROV: ({"resampling": "corrov_csen"}, 0.5),
         SMOTE: ({"resampling": "smote"}, 0.5),
         PLAIN: ({"folds": 3}, options.cutoff),
@@ -29,9 +30,9 @@ def trials(data: Data, options: Options) -> Iterator[Trial]:
 
 
 def answer(results: Results) -> tuple[str, str]:
-    first = sections.effect(results, "Using CorrOV-CSEn instead of SMOTE", CORROV, SMOTE, "sensitivity")
-    subject = f"With a miss worth {results.cost:.4g} false alarms, using a plain learner's cost threshold instead of CorrOV-CSEn"
-    return first, sections.effect(results, subject, PLAIN, CORROV, "expected_cost")
+    first = sections.effect(results, "Using CorrOV-CSEn instead of SMOTE", {CORROV: SMOTE}, "sensitivity")
+    subject = f"With a miss worth {results.cost:.4g} false alarms, a cost threshold in place of CorrOV-CSEn"
+    return first, sections.effect(results, subject, {PLAIN: CORROV}, "expected_cost")
 
 
 def report(results: Results) -> Iterator[Section]:

@@ -46,9 +46,10 @@ def answer(results: Results) -> tuple[str, str]:
     if gain := difference(pairs, "accuracy"):
         first = (
             "On matched pairs, using a dynamic model instead of the static tree, on average over the models and "
-            f"horizons up to {max(line.horizon for line, _ in pairs)} years, {sections.change(gain, 'overall effectiveness')}."
+            f"horizons up to {max(line.horizon for line, _ in pairs)} years, "
+            f"{sections.change(gain, 'overall effectiveness')}."
         )
-    return first, "One year ahead: " + sections.against_production(results, horizon=1)
+    return first, sections.against_production(results, horizon=1).replace(" has an AUC", " has a one-year AUC")
 
 
 def report(results: Results) -> Iterator[Section]:
@@ -122,14 +123,14 @@ STUDY = Study(
     answer=answer,
     sections=report,
     method=(
-        "For each horizon, a firm that failed just so many years later is paired with the firm of its date and sector "
-        "that is nearest in assets and not known to fail. Models are fitted on the pairs among half the firms and tested "
-        "on the pairs among the rest. Out of time they are fitted on pairs and tested on all firms.",
-        "The paper's text lacks some formulas and ramps, so these are ours: X1 is the return on assets, X6 the cover of "
-        "fixed assets and X7 the asset turnover. The fuzzy model learns nothing.",
-        "The perceptron has layers of 6, 12, 4 and 1 units. The recurrent network is Elman's, with 12 hidden units, and "
-        "reads the six inputs over three years. The static tree has the four levels; the same tree with the two changes "
-        "added is our addition, to show what they alone bring.",
+        "For each horizon, a firm that failed just so many years later is paired with the firm of its date and "
+        "sector that is nearest in assets and not known to fail. Models are fitted on the pairs among half the firms "
+        "and tested on the pairs among the rest. Out of time they are fitted on pairs and tested on all firms.",
+        "The paper's text lacks some formulas and ramps, so these are ours: X1 is the return on assets, X6 the cover "
+        "of fixed assets and X7 the asset turnover. The fuzzy model learns nothing.",
+        "The perceptron has layers of 6, 12, 4 and 1 units. The recurrent network is Elman's, with 12 hidden units, "
+        "and reads the six inputs over three years. The static tree has the four levels; the same tree with the two "
+        "changes added is our addition, to show what they alone bring.",
     ),
     sampling=f"About {MOST_SURVIVORS:,} surviving rows at most take part, and a fit gets at most {MOST_ROWS:,} rows.",
 )

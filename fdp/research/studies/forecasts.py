@@ -53,7 +53,7 @@ def trials(data: Data, options: Options) -> Iterator[Trial]:
 
 
 def answer(results: Results) -> tuple[str, str]:
-    first = sections.effect(results, "Adding analysts' forecasts to the historical indicators", ALL, HISTORICAL)
+    first = sections.effect(results, "Adding analysts' forecasts to the historical indicators", {ALL: HISTORICAL})
     if not results.pick(variant=FORECAST):
         first = "What forecasts add cannot be judged, because too few or none are loaded for these firms and years."
     return first, sections.against_production(results)
@@ -130,11 +130,12 @@ STUDY = Study(
     answer=answer,
     sections=report,
     method=(
-        "Where there are forecasts, only firms that analysts cover take part. Indicators are clipped at the 1st and 99th "
-        "percentiles, which is our addition, and gaps are filled with the mean. Forecast amounts are divided by assets.",
-        "The random split is five folds of firms. Inside each, a learner is tuned within the paper's grid on 30% of its "
-        "training firms. The paper fits each year apart; failures are too few for that in most portfolios, so we fit "
-        "all years together and measure each run of years as a dataset.",
+        "Where there are forecasts, only firms that analysts cover take part. Indicators are clipped at the 1st and "
+        "99th percentiles, which is our addition, and gaps are filled with the mean. Forecast amounts are divided by "
+        "assets.",
+        "The random split is five folds of firms. Inside each, a learner is tuned within the paper's grid on 30% of "
+        "its training firms. The paper fits each year apart; failures are too few for that in most portfolios, so we "
+        "fit all years together and measure each run of years as a dataset.",
     ),
     sampling=f"A fit gets at most {MOST_ROWS:,} rows, and tuning tries {CANDIDATES} settings drawn from each grid.",
 )

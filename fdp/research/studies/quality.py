@@ -38,7 +38,11 @@ def trials(data: Data, options: Options) -> Iterator[Trial]:
 
 def answer(results: Results) -> tuple[str, str]:
     subject = "Cleaning (screening, imputation and oversampling together)"
-    return sections.effect(results, subject, CLEAN, RAW), sections.against_production(results)
+    first = sections.effect(results, subject, {CLEAN: RAW})
+    caught, cleared = (results.gain({CLEAN: RAW}, measure, split=RANDOM) for measure in ("sensitivity", "specificity"))
+    if caught and cleared:
+        first = f"{first[:-1]}; it moves sensitivity by {caught.value:+.2f} and specificity by {cleared.value:+.2f}."
+    return first, sections.against_production(results)
 
 
 def report(results: Results) -> Iterator[Section]:

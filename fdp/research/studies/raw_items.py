@@ -59,14 +59,16 @@ def trials(data: Data, options: Options) -> Iterator[Trial]:
 
 
 def answer(results: Results) -> tuple[str, str]:
-    subject = "Using all raw items instead of the ratios"
-    return sections.effect(results, subject, ALL, RATIOS), sections.against_production(results)
+    subject = "Using all raw items instead of the ratios, with and without resampling"
+    steps = {_variant(ALL, resampling): _variant(RATIOS, resampling) for resampling in RESAMPLING}
+    return sections.effect(results, subject, steps), sections.against_production(results)
 
 
 def report(results: Results) -> Iterator[Section]:
     measures = ("auc", "sensitivity", "specificity", "precision", "f1")
     yield sections.scoreboard("Predictors, resampling and learners", results.pick(), measures)
     steps = [(THEIR_ITEMS, RATIOS), (ALL, RATIOS), (ALL, INCOME), (ALL, BALANCE)]
+    steps += [(_variant(ALL, resampling), _variant(RATIOS, resampling)) for resampling in RESAMPLING[1:]]
     yield sections.gains("What each choice adds", results, steps + [(_variant(ALL, r), ALL) for r in RESAMPLING[1:]])
     yield _regions(results)
     yield from sections.roc(results, ALL)
@@ -96,16 +98,17 @@ STUDY = Study(
     answer=answer,
     sections=report,
     method=(
-        "The ratios are the five CNDCEC indices, as far as the statements give them. Every set covers three years, is "
-        "clipped at the 1st and 99th percentiles, and is filled with medians by year and sector, with flags for gaps. "
-        "The random split tests 30% of the firms.",
-        "The paper gives no settings. Forests have 100 trees of depth 12 at most; boosting is stochastic, with 100 trees "
-        "of depth 3; the tree has depth 5; the SVM has a radial kernel. k-means SMOTE grows the clusters in which "
-        "failures are more common than overall. Raw amounts in different currencies are not converted.",
+        "The ratios are the five CNDCEC indices, as far as the statements give them. Every set covers three years, "
+        "is clipped at the 1st and 99th percentiles, and is filled with medians by year and sector, with flags for "
+        "gaps. The random split tests 30% of the firms.",
+        "The paper gives no settings. Forests have 100 trees of depth 12 at most; boosting is stochastic, with 100 "
+        "trees of depth 3; the tree has depth 5; the SVM has a radial kernel. k-means SMOTE grows the clusters in "
+        "which failures are more common than overall. Raw amounts in different currencies are not converted.",
     ),
     sampling=(
         f"A fit gets at most {MOST_ROWS:,} rows before resampling, so even without it failures are more common than "
         f"they really are; an SVM gets at most {SVM_ROWS:,}. As in the paper, only the forest tries the variants of "
-        f"SMOTE, and only the forest and boosting try one statement alone. The {MOST_REGIONS} largest regions are shown."
+        f"SMOTE, and only the forest and boosting try one statement alone. The {MOST_REGIONS} largest regions are "
+        "shown."
     ),
 )
