@@ -1,8 +1,8 @@
 "use strict";
-const FOLD = 10;  // rows of a section that show until it is opened
 const form = document.getElementById("controls");
 const sections = [...document.querySelectorAll(".firms")].filter(card => card.querySelector("tbody")).map(card => ({
-  card, open: false, body: card.querySelector("tbody"), more: card.querySelector(".more"),
+  card, open: false, fold: Number(card.dataset.fold),
+  body: card.querySelector("tbody"), more: card.querySelector(".more"),
   rows: [...card.querySelectorAll("tbody tr")].map((element, rank) => ({
     element, rank,
     name: element.querySelector("b").textContent,
@@ -44,10 +44,10 @@ function filter() {
     for (const {element, text} of section.rows) {
       element.hidden = !(words.every(word => text.includes(word))
         && chosen.every(field => element.dataset[field] === form.elements[field].value));
-      element.classList.toggle("folded", !element.hidden && ++count > FOLD && !section.open);
+      element.classList.toggle("folded", !element.hidden && ++count > section.fold && !section.open);
     }
     section.card.hidden = !count;
-    section.more.hidden = count <= FOLD;
+    section.more.hidden = count <= section.fold;
     section.more.textContent = section.open ? "Show fewer" : `Show all ${count}`;
     total += count;
   }

@@ -64,18 +64,17 @@ def plot(title: str, x: Axis, y: Axis, series: Sequence[Series], width: int = 34
 
 
 def trend(pds: Sequence[float], watch: float) -> Markup:
-    """A row's PDs over time against the watch threshold. All rows share one scale."""
+    """A row's PDs over time against the watch threshold. The scale spans at least a factor of ten, so noise looks flat."""
     if len(pds) < 2:
         return Markup()
-    up, step = _TREND_AXIS.onto(31, 3), 78 / (len(pds) - 1)
+    low, high = max(min(*pds, watch), LOWEST_PD), max(*pds, watch, LOWEST_PD)
+    margin = max(10 * low / high, 1) ** 0.5
+    up, step = Axis(low / margin, high * margin, {}, logarithmic=True).onto(31, 3), 78 / (len(pds) - 1)
     points = " ".join(f"{3 + at * step:.0f},{up(value):.0f}" for at, value in enumerate(pds))
     return Markup(
         f'<svg class="trend" viewBox="0 0 84 34" aria-hidden="true"><path d="M0 {up(watch):.0f}H84"/>'
         f'<polyline points="{points}"/><circle cx="81" cy="{up(pds[-1]):.0f}" r="2.5"/></svg>'
     )
-
-
-_TREND_AXIS = Axis(0.0005, 0.6, {}, logarithmic=True)
 
 
 def _text(x: float, y: float, words: str, anchor: str = "middle") -> str:

@@ -71,6 +71,7 @@ def dossier_page(facts: RunFacts, firm: Any, dossier: Dossier, root: str | None)
         dossier=dossier,
         term=[(years, getattr(firm, column)) for years, column in zip(HORIZONS, PD_COLUMNS, strict=True)],
         history_plot=_history_plot(dossier.history, facts.thresholds) if dossier.history else "",
+        drivers=[row for row in dossier.drivers if row.log_odds],
         strongest=max((abs(row.log_odds) for row in dossier.drivers), default=0) or 1,
         ratios=ratios,
         years=sorted({row.fiscal_year for row in dossier.ratios}),
@@ -87,4 +88,4 @@ def _history_plot(history: list, thresholds: Thresholds) -> Markup:
     for level, threshold in (("watch", thresholds.watch), ("distress", thresholds.distress)):
         series.append(charts.Series(f"at-{level}", f"{level.title()}, {percent(threshold)}", ends, (threshold,) * 2))
     y = charts.pd_axis([*pds, thresholds.watch, thresholds.distress])
-    return charts.plot("One-year PD over time", x, y, series, width=540, height=210)
+    return charts.plot("One-year PD over time", x, y, series, width=460, height=190)

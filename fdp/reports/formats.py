@@ -1,7 +1,9 @@
 """Figures as a reader sees them. What is missing shows as a dash."""
 
 from datetime import date
+from functools import lru_cache
 from math import isfinite
+from pathlib import PureWindowsPath
 from types import SimpleNamespace
 from typing import Any
 
@@ -72,6 +74,18 @@ def model_view(firm: Any) -> str:
     """Shown beside every override."""
     view = f"grade {firm.model_grade}, {firm.model_alert or 'no alert'}" if firm.model_grade else "no score"
     return f"The model's own view: {view}."
+
+
+def reasons(firm: Any) -> list[str]:
+    """Without those that only repeat the firm's note or override, which are shown by themselves."""
+    return [
+        text for text in (firm.reason_1, firm.reason_2, firm.reason_3) if text not in ("", firm.note, firm.override)
+    ]
+
+
+@lru_cache
+def file_name(path: str) -> str:
+    return PureWindowsPath(path).name if known(path) else ""  # it splits at either kind of slash
 
 
 def records(frame: pd.DataFrame) -> list[Any]:

@@ -1,7 +1,7 @@
 """What is mailed: the top of the list with its workbook, or word that a run failed."""
 
 from fdp.mail import Letter
-from fdp.reports.formats import clip, counted, day, model_view, records, sentence
+from fdp.reports.formats import clip, counted, day, model_view, reasons, records, sentence
 from fdp.reports.listing import Listing, Section
 from fdp.reports.pages import render
 from fdp.reports.workbook import workbook
@@ -42,8 +42,8 @@ def _rows(section: Section, most: int) -> list:
     for firm in rows:
         firm.title = f"{clip(firm.name, 80)} ({clip(firm.firm_id, 40)})" if firm.name else clip(firm.firm_id, 80)
         override = firm.override and f"{sentence(clip(firm.override, 200))} {model_view(firm)}"
-        reasons = (firm.reason_1, firm.reason_2, firm.reason_3) if section.key in ("attention", "listed") else ()
-        firm.lines = [clip(line) for line in (override, firm.note, firm.warnings, *reasons) if line]
+        why = reasons(firm) if section.key in ("attention", "listed") else []
+        firm.lines = [clip(line) for line in (override, firm.note, firm.warnings, *why) if line]
     return rows
 
 

@@ -6,7 +6,19 @@ import jinja2
 
 from fdp.reports import formats
 
-_FILTERS = ("percent", "number", "amount", "day", "year", "counted", "clip", "sentence", "model_view")
+_FILTERS = (
+    "percent",
+    "number",
+    "amount",
+    "day",
+    "year",
+    "counted",
+    "clip",
+    "sentence",
+    "model_view",
+    "reasons",
+    "file_name",
+)
 
 
 @cache

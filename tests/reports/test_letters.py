@@ -42,6 +42,11 @@ def test_a_year_without_alerts_still_has_a_short_letter():
     assert len(sent.text) < 600
 
 
+def test_a_note_that_is_also_the_first_reason_is_given_once():
+    sent = letter(run_of(alerted("1", note="It is overdue", reason_1="It is overdue")), None, 0)
+    assert sent.text.count("It is overdue") == 1
+
+
 def test_a_revision_says_that_it_replaces_the_list():
     sent = letter(run_of(alerted("1")), None, 2)
     assert "revision 2" in sent.subject
