@@ -1,9 +1,12 @@
 """What the user can say about a file that the file does not say itself."""
 
 import codecs
+import io
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
+
+from fdp.sources.vocabulary import unit_named
 
 
 class Reading(BaseModel):
@@ -22,6 +25,13 @@ class Reading(BaseModel):
     @classmethod
     def _is_an_encoding(cls, name: str | None) -> str | None:
         try:
-            return name and codecs.lookup(name).name
+            return name and io.TextIOWrapper(io.BytesIO(), codecs.lookup(name).name).encoding
         except LookupError:
             raise ValueError(f"'{name}' is no encoding; try utf-8, cp1252, cp1250 or gb18030") from None
+
+    @field_validator("unit")
+    @classmethod
+    def _is_a_unit(cls, unit: str | None) -> str | None:
+        if unit is not None:
+            unit_named(unit)
+        return unit

@@ -1,0 +1,167 @@
+"""A heading such as `Total assets th EUR 2019`, taken apart; and the unit that a title states."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from fdp.sources.dates import is_period
+
+_UNIT_WORDS = {
+    1.0: "units unit ones one actual actuals absolute 元",
+    1e3: "thousands thousand thous thsd ths th tsd k 000 000s 1000 1000s migl migliaia tausend tys tis 千元",
+    1e4: "万元",
+    1e5: "lakh lakhs",
+    1e6: "millions million mil mill mio mln mn mm m 000000 milioni millionen 百万元",
+    1e7: "crore crores",
+    1e8: "亿元",
+    1e9: "billions billion bil bn bln b mrd mld",
+    0.01: "% percent pct",
+}
+UNITS = {word: unit for unit, words in _UNIT_WORDS.items() for word in words.split()}
+_CODES = (
+    "USD EUR GBP JPY CNY CHF CAD AUD NZD SEK NOK DKK ISK PLN CZK HUF RON BGN HRK RSD RUB UAH TRY INR PKR IDR MYR SGD "
+    "THB VND PHP HKD TWD KRW BRL MXN ARS CLP COP PEN ZAR NGN EGP KES ILS AED SAR QAR KWD IRR KZT SKK"
+)
+_CURRENCIES: dict[str, str | None] = {code.lower(): code for code in _CODES.split()}
+_CURRENCIES |= {"€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "rmb": "CNY", "yuan": "CNY"}
+_CURRENCIES |= dict.fromkeys(("$", "¥", "dollars", "pounds", "lcu"))  # a currency, but not which
+_POWERS_OF_TEN = {float(f"1e{power}") for power in range(-3, 13)}
+_BOUNDS = ("above", "over", "below", "under", "than", "least", "most", "from", "to", "min", "max")
+_FILLERS = ("in", "of", "us")
+_BEFORE_A_PERIOD = ("", "year", "fiscalyear", "yearended", "yearending", "12monthsended", "asof", "asat", "at")
+
+_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|(?:\d\d? )?[a-z]{3,9}\.? (?:\d\d?, )?\d{4}"
+_PERIODS = [re.compile(rf"(?<!\d)(?:{form})(?![\da-z])") for form in (_DATE, r"(?:fy ?)?(?:19|20)\d\da?|fy ?\d\d")]
+_RELATIVE = re.compile(r"last avail(?:able|\.)? (?:yr|year)\.?$|ultimo anno disp\.?$|(?:year|anno) ?- ?(\d\d?)$")
+
+
+@dataclass(frozen=True)
+class Scale:
+    unit: float | None = None
+    currency: str | None = None
+
+
+@dataclass(frozen=True)
+class Heading:
+    whole: str  # the key of the entire text
+    name: str  # the key without period, unit and currency
+    slug: str  # without the period, in lower case with underscores
+    period: str | int | None  # a year or a date as written, or the years back from the latest
+    scale: Scale
+
+
+def _words(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", text.replace("&", " and ")).casefold()
+    plain = "".join(character for character in plain if not unicodedata.combining(character))
+    return re.findall(r"[^\W_]+|[%€$£¥]", re.sub(r"(?<=\d)[,.' ](?=000)", "", plain))
+
+
+@lru_cache(maxsize=50_000)
+def key(text: str) -> str:
+    """Case, accents, spacing and punctuation do not tell two names apart."""
+    return "".join(_words(text[:300]))
+
+
+def slug(text: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower().replace("%", " pct")))
+
+
+@lru_cache(maxsize=50_000)
+def heading(text: str) -> Heading:
+    rest, period = _without_period(" ".join(unicodedata.normalize("NFKC", text[:300]).lower().split()))
+    words = _words(rest)
+    start, end = 0, len(words)
+    while end and _qualifies(words[end - 1]):
+        end -= 1
+    while start < end and words[start] in _CURRENCIES:
+        start += 1
+    scale = _scale(words[:start] + words[end:])
+    if scale is None:
+        start, end = 0, len(words)
+    return Heading(key(text), "".join(words[start:end]), slug(rest), period, scale or Scale())
+
+
+def bare_period(text: str) -> str | None:
+    """The period of a heading that names no item: `FY2020`, `Year ended 31 December 2020`, `2020 EUR m`."""
+    parts = heading(text)
+    return parts.period if isinstance(parts.period, str) and parts.name in _BEFORE_A_PERIOD else None
+
+
+def scale_of(text: str) -> Scale | None:
+    """For a text that says nothing else: `1000`, `thousands`, `EUR m`."""
+    words = _words(text)
+    if words and all(map(_qualifies, words)) and not re.search(r"^-|\d[.,]\d{1,2}(?!\d)", text):
+        return _scale(words)
+    try:
+        number = float(re.sub(r"(?<=[1-9]|0)[,' ](?=000)", "", text))
+    except ValueError:
+        return None
+    return Scale(number) if number in _POWERS_OF_TEN else None
+
+
+def scales_in(title: str, outright: bool = False) -> list[Scale]:
+    """What a title or a footnote says of the amounts. `Revenue above EUR 5 million` says nothing."""
+    words = _words(title[:1000])
+    found, run = [], list[str]()
+    for position, word in enumerate([*words, ""]):
+        if _qualifies(word):
+            run.append(word)
+            continue
+        before = words[position - len(run) - 1] if position > len(run) else ""
+        announced = not {"in", "unit", "units"}.isdisjoint(run) or before in (
+            "currency",
+            "amounts",
+            "figures",
+            "values",
+        )
+        scale = _scale(run) if run else None
+        counted = before.isdigit() and not is_period(before) and run and run[0] in UNITS and run[0][-1] != "s"
+        if scale and scale.unit != 0.01 and not (counted or before in _BOUNDS):
+            with_currency = any(map(_is_money, run))
+            plural = {"thousands", "millions", "billions", "000s", "000"}.intersection(run)
+            if announced or (not outright and (with_currency or plural)):
+                found.append(scale)
+        run = []
+    return [scale for scale in found if scale != Scale()]
+
+
+def currency_of(text: str) -> str:
+    return _CURRENCIES.get(text.lower()) or text.upper()
+
+
+def _without_period(text: str) -> tuple[str, str | int | None]:
+    if is_period(text):
+        return "", text
+    if match := _RELATIVE.search(text):
+        return text[: match.start()], int(match[1] or 0)
+    for form in _PERIODS:
+        found = [match for match in form.finditer(text) if is_period(match[0])]
+        if len(found) == 1:
+            return f"{text[: found[0].start()]} {text[found[0].end() :]}", found[0][0]
+    return text, None
+
+
+def _fused(word: str) -> list[str]:
+    """TEUR, kUSD and EURm are a unit and a currency."""
+    if word[1:] in _CURRENCIES and len(word) == 4 and word[0] in "tkm":
+        return ["th" if word[0] == "t" else word[0], word[1:]]
+    return [word[:3], word[3:]] if word[:3] in _CURRENCIES and word[3:] in UNITS else [word]
+
+
+def _is_money(word: str) -> bool:
+    return any(part in _CURRENCIES for part in _fused(word))
+
+
+def _qualifies(word: str) -> bool:
+    return word in UNITS or word in _FILLERS or _is_money(word)
+
+
+def _scale(words: list[str]) -> Scale | None:
+    parts = [part for word in words for part in _fused(word)]
+    units = {UNITS[part] for part in parts if part in UNITS}
+    units = units - {1.0} or units
+    currencies = {_CURRENCIES.get(part) for part in parts} - {None}
+    if len(units) > 1 or len(currencies) > 1:
+        return None
+    return Scale(next(iter(units), None), next(iter(currencies), None))

@@ -1,0 +1,43 @@
+"""Identifiers, names and other words."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fdp.sources.cells import Column, matches
+from fdp.sources.report import Report
+
+_NOTHING = ("", "-", "–", "—", "n.a.", "n/a", "n.d.", "#n/a", "null", "nan")  # NA is a ticker, and North America
+
+
+def texts(column: Column) -> pd.Series:
+    codes, distinct = column.distinct()
+    words = _tidy(distinct)
+    return _spread(pc.if_else(pc.is_in(pc.utf8_lower(words), pa.array(_NOTHING)), None, words), codes)
+
+
+def identifiers(column: Column, report: Report) -> pd.Series:
+    """Kept as written, but for what a spreadsheet or a data frame added."""
+    codes, distinct = column.distinct()
+    ids = _tidy(distinct)
+    if matches(ids, r"^(\d+\.0)?$").all():
+        ids = pc.replace_substring_regex(ids, r"\.0$", "")
+    advice = "is an id that a spreadsheet has rounded or lost. Export the column as text."
+    report.cells(column, matches(ids, r"^(\d([.,]\d+)?e\+\d\d|#n/a|#ref!|#value!)$")[codes], advice)
+    return _spread(pc.if_else(pc.equal(ids, ""), None, ids), codes)
+
+
+def _tidy(words: pa.Array) -> pa.Array:
+    if not matches(words, r"[^ -~]|^['=]").any():
+        return words
+    words = pc.utf8_normalize(words, "NFC")
+    words = pc.replace_substring_regex(words, r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\x{200b}\x{feff}]", "")
+    words = pc.replace_substring_regex(words, r" *[\t-\r]+ *|[\x{a0}\x{202f}]", " ")
+    # The two ways of keeping a spreadsheet from taking a text for a number or a formula.
+    words = pc.replace_substring_regex(words, r"^=\"(.*)\"$|^'([-=+@].*|\d+)$", r"\1\2")
+    return pc.utf8_trim_whitespace(words)
+
+
+def _spread(distinct: pa.Array, codes: np.ndarray) -> pd.Series:
+    return pd.Series(distinct.take(codes), dtype="str")
