@@ -15,7 +15,7 @@ def standing_events(rows: pd.DataFrame, loaded_on: pd.Series) -> pd.DataFrame:
     events = _not_withdrawn(rows)
     same = [events["firm_id"], events["event_year"], events["kind"]]
     events = events[events["event_date"].notna() | (events["event_date"].groupby(same).transform("count") == 0)]
-    loaded = events["load_id"].map(loaded_on).astype("datetime64[s]")
+    loaded = loaded_on.reindex(events["load_id"]).set_axis(events.index).astype("datetime64[s]")
     return events.assign(date=event_day(events["event_date"], events["event_year"], loaded))
 
 

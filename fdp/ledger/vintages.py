@@ -33,7 +33,8 @@ def vintages(versions: pd.DataFrame, loaded_on: pd.Series, calendar: Calendar) -
 
 def _known(versions: pd.DataFrame, end: pd.Series, loaded_on: pd.Series, calendar: Calendar) -> pd.Series:
     end = end.fillna(year_end(versions["fiscal_year"]))
-    return calendar.known_from(versions["published"], end, versions["load_id"].map(loaded_on).astype("datetime64[s]"))
+    loaded = loaded_on.reindex(versions["load_id"]).set_axis(versions.index).astype("datetime64[s]")
+    return calendar.known_from(versions["published"], end, loaded)
 
 
 def _fold(versions: pd.DataFrame, key: np.ndarray, loaded_on: pd.Series, calendar: Calendar) -> pd.DataFrame:
