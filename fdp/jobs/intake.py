@@ -61,11 +61,15 @@ def preview(settings: Settings, intake: Intake) -> pd.DataFrame:
     return listing(ledger, shown, settings.calendar)
 
 
-def read_tables(files: Iterable[Path], settings: Settings, intake: Intake) -> list[Table]:
+def reading_of(settings: Settings, options: dict[str, Any]) -> sources.Reading:
     try:
-        reading = sources.Reading.model_validate(settings.reading | intake.reading)
+        return sources.Reading.model_validate(settings.reading | options)
     except ValidationError as error:
         raise InputError("\n".join(f"Reading option {p['loc'][0]}: {p['msg']}" for p in error.errors())) from None
+
+
+def read_tables(files: Iterable[Path], settings: Settings, intake: Intake) -> list[Table]:
+    reading = reading_of(settings, intake.reading)
     tables, refusals = [], []
     for file in files:
         log.info("Reading %s", file.name)
