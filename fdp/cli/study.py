@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from fdp.cli import options
 from fdp.research import NAMES
 
 app = typer.Typer()
@@ -25,16 +26,19 @@ def study(
         Path | None, typer.Option(metavar="DIR", help="Instead of reports/studies/NAME in the home.")
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Every row and the whole grid. May take many hours.")] = False,
+    decimal: options.Decimal = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
 ) -> None:
     """Repeat one of the papers' experiments on your data."""
     from fdp.modeling import extra
-    from fdp.settings import load_settings
 
     extra.require("fdp study", *extra.STUDIES)
     from fdp.jobs import study as job
 
-    settings = load_settings()
-    order = job.order(settings, name, table, label, full)
+    settings = options.settings()
+    reading = {"decimal": decimal, "encoding": encoding, "sheet": sheet}
+    order = job.order(settings, name, table, label, full, **{key: value for key, value in reading.items() if value})
     from fdp.flows.spread import run_spread
 
     typer.echo(run_spread(f"study {name}", settings, partial(job.conduct, order, out)))

@@ -16,6 +16,8 @@ from threadpoolctl import threadpool_limits
 from fdp import sources
 from fdp.errors import InputError
 from fdp.jobs.folders import check_folder, publishing
+from fdp.jobs.inbox import check_paths
+from fdp.jobs.intake import reading_of
 from fdp.jobs.workspace import stored_facts, today
 from fdp.panel import Snapshot
 from fdp.progress import track
@@ -49,7 +51,7 @@ class Order:
         return isinstance(other, Order) and other.token == self.token
 
 
-def order(settings: Settings, name: str, table: Path | None, label: str | None, full: bool) -> Order:
+def order(settings: Settings, name: str, table: Path | None, label: str | None, full: bool, **reading: str) -> Order:
     """Refuses a wrong call, or rows that cannot be studied, before any work starts."""
     study = study_named(name)
     if table and not study.takes_table:
@@ -58,7 +60,8 @@ def order(settings: Settings, name: str, table: Path | None, label: str | None, 
         )
     if (table is None) != (label is None):
         raise InputError("A TABLE and --label go together: --label names its column that is 1 for a failure.")
-    rows = sources.read_labelled(table, label, sources.Reading(**settings.reading)) if table and label else None
+    check_paths((table,) if table else ())
+    rows = sources.read_labelled(table, label, reading_of(settings, reading)) if table and label else None
     source = table.name if table else f"The store on {today()}, with distress by {settings.distress}"
     placed = Order(name, settings, full, today(), source, rows)
     _bench(placed)

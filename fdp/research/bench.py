@@ -16,6 +16,7 @@ from fdp.research.splits import RANDOM
 from fdp.research.trial import PRODUCTION, Outcome, Trial, production
 
 WITHOUT_GIVEAWAYS = f"{PRODUCTION}, without the giveaways"
+FEW_FAILURES = 30
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Bench:
         study, results = self.study, Results(outcomes, self.options.cost)
         not_run = _not_run(results.outcomes)
         if not results.lines:
-            reasons = " ".join(reason for _, reason in not_run)
+            reasons = " ".join(dict.fromkeys(reason for _, reason in not_run))
             raise InputError(f"No method of the study could run on these rows. {reasons}")
         first, second = study.answer(results)
         return Report(
@@ -86,7 +87,7 @@ class Bench:
             question=study.question,
             answer=(f"On simulated data: {first}" if simulated else first, second),
             claim=study.claim,
-            source=f"{source}: {self._rows()}",
+            source=f"{source}: {self._rows()}{_caution(results)}",
             simulated=simulated,
             warnings=[*self.giveaways.values(), *self._without_giveaways(results)],
             sections=list(study.sections(results)),
@@ -141,6 +142,12 @@ class Bench:
             yield "The rows are a sample. Weights restore the real failure rate, except on matched pairs."
         if not self.options.full:
             yield f"{self.study.sampling} The option --full lifts these limits, and takes much longer."
+
+
+def _caution(results: Results) -> str:
+    fewest = min((line.tested["failed"].sum() for line in results.pick(horizon=[0, 1])), default=0)
+    few = f" Only {fewest} failures are tested on one of the splits, so even the intervals are rough."
+    return few if 0 < fewest < FEW_FAILURES else ""
 
 
 def _not_run(outcomes: list[Outcome]) -> list[tuple[str, str]]:

@@ -111,9 +111,10 @@ def scores_of(entries: Iterable[tuple[Any, str, float]]) -> pd.DataFrame:
 
 def change(gain: Estimate, measure: str = "AUC") -> str:
     """The verb and object of a sentence."""
-    interval = f"95% interval {gain.low:+.3f} to {gain.high:+.3f}"
     if gain.low > 0 or gain.high < 0:
-        return f"{'raises' if gain.low > 0 else 'lowers'} {measure} by {abs(gain.value):.3f} ({interval})"
+        verb, (least, most) = "raises" if gain.low > 0 else "lowers", sorted((abs(gain.low), abs(gain.high)))
+        return f"{verb} {measure} by {abs(gain.value):.3f} (95% interval {least:.3f} to {most:.3f})"
+    interval = f"95% interval {gain.low:+.3f} to {gain.high:+.3f}"
     return f"makes no clear difference to {measure} ({gain.value:+.3f}, {interval})"
 
 

@@ -46,7 +46,7 @@ def answer(results: Results) -> tuple[str, str]:
     if gain := difference(pairs, "accuracy"):
         first = (
             "On matched pairs, using a dynamic model instead of the static tree, on average over the models and "
-            f"horizons up to {max(line.horizon for line, _ in pairs)} years, "
+            f"horizons up to year {max(line.horizon for line, _ in pairs)}, "
             f"{sections.change(gain, 'overall effectiveness')}."
         )
     return first, sections.against_production(results, horizon=1).replace(" has an AUC", " has a one-year AUC")
