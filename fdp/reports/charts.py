@@ -64,7 +64,7 @@ def plot(title: str, x: Axis, y: Axis, series: Sequence[Series], width: int = 34
 
 
 def trend(pds: Sequence[float], watch: float) -> Markup:
-    """A row's PDs over time against the watch threshold. The scale spans at least a factor of ten, so noise looks flat."""
+    """PDs over time against the watch threshold. The scale spans a factor of ten or more, so noise looks flat."""
     if len(pds) < 2:
         return Markup()
     low, high = max(min(*pds, watch), LOWEST_PD), max(*pds, watch, LOWEST_PD)

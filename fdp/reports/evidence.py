@@ -117,7 +117,7 @@ class Evidence:
             listed = alarms + hits * count_failures
             caught = np.interp(steps, listed / listed[-1], hits / hits[-1])
             series.append(charts.Series(name, LABELS[name], [0, *steps], [0, *caught]))
-        series.append(charts.Series("guide", "Chance", (0, most), (0, most)))
+        series.append(charts.Series("guide", "", (0, most), (0, most)))
         return charts.plot(title, charts.share_axis(across, most), charts.share_axis("Failures caught"), series)
 
 

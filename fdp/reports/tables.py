@@ -20,7 +20,7 @@ RUN_COLUMNS = [
 BACKTEST_COLUMNS = ["as_of", "firm_id", "fiscal_year", *PD_COLUMNS]
 FINDING_COLUMNS = ["firm_id", "fiscal_year", "period_end", "severity", "check", "message", "file"]
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
-# An id is a key that scripts join on, so one such as -17 or +44 20 is kept: a spreadsheet can only take it for a number.
+# An id is a key that scripts join on, so one such as -17 or +44 20 is kept: as a formula it can do no harm.
 _HARMLESS_ID = r"[+\-@][\w .\-]*"
 
 

@@ -50,10 +50,10 @@ def test_scripts_find_the_promised_columns_and_keys(written):
     assert (run["drift"]["alarm"], run["drift"]["features"]) == (False, [])
 
 
-def test_in_csv_ids_stay_exact_and_names_are_no_formulas(written):
+def test_in_csv_no_text_is_a_formula_and_an_id_changes_only_if_it_could_do_harm(written):
     folder = written(run_of(*(alerted(text, name=text, note=text, status="held") for text in FORMULAS)))
     rows = rows_of(folder / "scores.csv")
-    assert [row["firm_id"] for row in rows] == FORMULAS
+    assert [row["firm_id"] for row in rows] == ["'=1+1", "+1", "-1", "'@SUM(A1)", "'\t=1", "' =1"]
     guarded = [f"'{text}" for text in FORMULAS]
     assert [row["name"] for row in rows] == [row["note"] for row in rows] == guarded
     assert [row["message"] for row in rows_of(folder / "findings.csv")] == guarded
