@@ -25,9 +25,9 @@ def run_spread(name: str, settings: Settings, work: Callable[[Any], R]) -> R:
             log_to_ui()
             results.append(work(_on_dask if settings.dask_address else _here))
 
-        runner = {"task_runner": _dask_runner(settings.dask_address)} if settings.dask_address else {}
+        runner = _dask_runner(settings.dask_address) if settings.dask_address else None
         with recorded():
-            flow(conduct, name=name.capitalize(), **runner)()
+            flow(name=name.capitalize(), flow_run_name=name, task_runner=runner)(conduct)()
     return results[0]
 
 
@@ -44,7 +44,7 @@ def _on_dask(function: Callable[[Any], R], items: Iterable[Any]) -> Iterator[R]:
     from prefect.cache_policies import NO_CACHE
     from prefect.utilities.annotations import opaque
 
-    piece = task(function, cache_policy=NO_CACHE)
+    piece = task(cache_policy=NO_CACHE)(function)
     for future in [piece.submit(opaque(item)) for item in items]:
         yield future.result()
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import flow_run
 
 from fdp.errors import OutageError
 from fdp.flows import artifacts
@@ -14,7 +15,7 @@ from fdp.flows.recording import log_to_ui
 from fdp.jobs import mailing, unattended
 from fdp.jobs.intake import Intake
 from fdp.jobs.run import Run
-from fdp.jobs.workspace import database_of
+from fdp.jobs.workspace import database_of, today
 from fdp.settings import load_settings
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ def _stage(name: str, work: Callable[[], None], patient: bool) -> None:
         "retry_delay_seconds": RETRY_SECONDS,
         "retry_condition_fn": _is_outage,
     }
-    task(stage, name=name, task_run_name=name, cache_policy=NO_CACHE, **(retries if patient else {}))()
+    task(name=name, task_run_name=name, cache_policy=NO_CACHE, **(retries if patient else {}))(stage)()
 
 
 def _conduct(
@@ -46,20 +47,7 @@ def _conduct(
     settings = load_settings()
     with database_of(settings) as database, database.sole_writer():
         run = Run(database, settings, command, intake, year, Path(out) if out else None, scheduled)
-        model = (
-            {"Impute": run.impute, "Retrain": run.retrain}
-            if command == "run"
-            else {"Load the model": run.take_model_in_use}
-        )
-        stages = {
-            "Ingest": run.ingest,
-            "Validate": run.validate,
-            **model,
-            "Score": run.score,
-            "Check drift": run.check_drift,
-            "Report": run.report,
-        }
-        for name, work in stages.items():
+        for name, work in run.stages().items():
             _stage(name, work, scheduled)
         artifacts.publish(run.result)
         try:
@@ -72,7 +60,12 @@ def _intake(paths: list[str] | None, reading: dict[str, Any] | None) -> Intake:
     return Intake(tuple(map(Path, paths or ())), reading=reading or {})
 
 
-@flow(name="Yearly run")
+def _run_name() -> str:
+    year = flow_run.parameters.get("year")
+    return f"{flow_run.flow_name} for fiscal {year}" if year else f"{flow_run.flow_name} of {today()}"
+
+
+@flow(name="Yearly run", flow_run_name=_run_name)
 def yearly_run(
     paths: list[str] | None = None,
     year: int | None = None,
@@ -84,7 +77,7 @@ def yearly_run(
     _conduct("run", _intake(paths, reading), year, out, scheduled)
 
 
-@flow(name="Score")
+@flow(name="Score", flow_run_name=_run_name)
 def score(
     paths: list[str] | None = None,
     year: int | None = None,
@@ -95,7 +88,7 @@ def score(
     _conduct("score", _intake(paths, reading), year, out, False)
 
 
-@flow(name="Daily check")
+@flow(name="Daily check", flow_run_name=_run_name)
 def daily_check() -> None:
     """Scores what is new in the inbox. With nothing new, it only sends mail that is still owed."""
     log_to_ui()

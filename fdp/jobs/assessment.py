@@ -34,7 +34,9 @@ class Portfolio:
         with database.transaction() as session:
             yesterday, made_by = snapshot.as_of - timedelta(days=1), "run" if command == "run" else None
             self.run_before = history.latest_run(session, yesterday, made_by, snapshot.distress)
-            self.before = self.run_before and results.frame(session, self.run_before, "firms", columns=BEFORE_COLUMNS)
+            self.before = (
+                results.frame(session, self.run_before, "firms", columns=BEFORE_COLUMNS) if self.run_before else None
+            )
             self.overrides = review.overrides_in_force(session, snapshot.as_of)
         alerted = [] if self.before is None else self.before["firm_id"][self.before["alert"] != ""].tolist()
         self.firms: Rows = members(snapshot, [*alerted, *(override.firm_id for override in self.overrides)])

@@ -28,6 +28,7 @@ class Arrival:
 
     def commit(self, database: Database) -> None:
         if len(self.posting.added.loads):
+            log.info("Storing %s rows", f"{sum(map(len, self.posting.added.rows.values())):,}")
             with database.transaction() as session:
                 facts.append(session, self.posting.added, self.options)
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import pandas as pd
-from sqlmodel import Session
 
 from fdp.errors import FdpError, OutageError
 from fdp.mail import Letter, Postman
@@ -15,7 +14,7 @@ from fdp.reports.letters import failure_letter, letter
 from fdp.results import RunResult
 from fdp.settings import Settings
 from fdp.store import results, review
-from fdp.store.database import Database
+from fdp.store.database import Database, Session
 from fdp.store.tables import Delivery, DeliveryAttempt, RunRecord
 from fdp.timeline import a_year_before
 
@@ -47,15 +46,13 @@ def plan(session: Session, settings: Settings, run: RunRecord, firms: pd.DataFra
     this_year = settings.calendar.yearly_dates(a_year_before(run.as_of), run.as_of)[-1]
     for address, (owner, theirs) in readers.items():
         alerts = theirs[theirs["alert"] != ""]
-        digests = {
-            "list_digest": _digest(theirs[["firm_id", "status", "pd_1y", "grade", "alert", "override"]]),
-            "alerts_digest": _digest(alerts[["firm_id", "alert"]]),
-        }
+        list_digest = _digest(theirs[["firm_id", "status", "pd_1y", "grade", "alert", "override"]])
+        alerts_digest = _digest(alerts[["firm_id", "alert"]])
         last = max(had[address], key=lambda d: (d.as_of, d.id), default=None)
         if run.command == "score":
-            news = last.alerts_digest != digests["alerts_digest"] if last else owner is None or len(alerts) > 0
+            news = last.alerts_digest != alerts_digest if last else owner is None or len(alerts) > 0
         else:
-            news = last is None or last.list_digest != digests["list_digest"] or last.as_of < this_year
+            news = last is None or last.list_digest != list_digest or last.as_of < this_year
         if not news:
             continue
         same_day = [delivery for delivery in had[address] if delivery.as_of == run.as_of]
@@ -71,7 +68,8 @@ def plan(session: Session, settings: Settings, run: RunRecord, firms: pd.DataFra
                 owner=owner,
                 revision=sum(not owed[delivery.id] for delivery in same_day),
                 message_id=uuid.uuid4().hex,
-                **digests,
+                list_digest=list_digest,
+                alerts_digest=alerts_digest,
             )
         )
 

@@ -1,12 +1,11 @@
 """The record of models, and changing by hand which one is in use."""
 
-from sqlmodel import Session
-
 from fdp.errors import InputError
 from fdp.jobs.workspace import database_of
 from fdp.results import Decision, ModelCard
 from fdp.settings import Settings
 from fdp.store import models
+from fdp.store.database import Session
 from fdp.store.tables import ModelDecision
 
 
@@ -14,7 +13,9 @@ def versions(settings: Settings) -> tuple[list[ModelCard], str | None]:
     """Oldest first, and the version in use."""
     with database_of(settings) as database, database.transaction() as session:
         in_use = models.in_use(session, settings.distress)
-        return sorted(models.cards(session).values(), key=lambda card: card.trained_as_of), in_use and in_use.version
+        return sorted(
+            models.cards(session).values(), key=lambda card: card.trained_as_of
+        ), in_use.version if in_use else None
 
 
 def details(settings: Settings, version: str | None) -> tuple[ModelCard, list[ModelDecision]]:
@@ -57,5 +58,5 @@ def _in_use(session: Session, settings: Settings) -> str:
 def _put_to_use(session: Session, settings: Settings, action: str, version: str, reason: str) -> None:
     """From the latest date that a model was decided on, so that runs of earlier dates keep theirs."""
     in_use = models.in_use(session, settings.distress)
-    decision = Decision(candidate=version, incumbent=in_use and in_use.version, promoted=True, reason=reason)
+    decision = Decision(candidate=version, incumbent=in_use.version if in_use else None, promoted=True, reason=reason)
     models.record(session, models.decisions(session, settings.distress)[-1].as_of, action, decision)

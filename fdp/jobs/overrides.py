@@ -2,12 +2,11 @@
 
 from datetime import date, timedelta
 
-from sqlmodel import Session
-
 from fdp.errors import InputError
 from fdp.jobs.workspace import database_of, today
 from fdp.settings import Settings
 from fdp.store import history, review
+from fdp.store.database import Session
 from fdp.store.tables import Override
 
 USUAL_TERM = timedelta(days=365)
@@ -68,7 +67,6 @@ def _record(
 ) -> Override:
     if not (author.strip() and reason.strip()):
         raise InputError("An override needs an --author and a --reason.")
-    words = {"author": " ".join(author.split()), "reason": " ".join(reason.split())}
     override = Override(
         recorded_on=today(),
         starts=_head(session),
@@ -76,7 +74,8 @@ def _record(
         firm_id=firm_id,
         action=action,
         grade=grade,
-        **words,
+        author=" ".join(author.split()),
+        reason=" ".join(reason.split()),
     )
     session.add(override)
     return override

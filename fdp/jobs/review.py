@@ -7,7 +7,6 @@ from datetime import date
 from pathlib import Path
 
 import pandas as pd
-from sqlmodel import Session
 
 from fdp import reports
 from fdp.errors import InputError
@@ -16,6 +15,7 @@ from fdp.jobs.workspace import database_of
 from fdp.results import Dossiers, RunFacts, RunResult
 from fdp.settings import Settings
 from fdp.store import history, results
+from fdp.store.database import Session
 from fdp.store.tables import RunRecord
 
 

@@ -1,6 +1,7 @@
 """A yearly run or a scoring, stage by stage. Each stage keeps what the later ones need."""
 
 import logging
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 class Run:
-    """The caller holds the database's lock for writers, and calls the stages in the order written here."""
+    """The caller holds the database's lock for writers, and calls the `stages` in order, then `mail`."""
 
     def __init__(
         self,
@@ -45,6 +46,12 @@ class Run:
         mailing.postman(settings)  # refuses a wrong URL before the work
         check_folder(out or settings.reports)
 
+    def stages(self) -> dict[str, Callable[[], None]]:
+        retraining = {"Impute": self.impute, "Retrain": self.retrain}
+        model = retraining if self.command == "run" else {"Load the model": self.take_model_in_use}
+        scoring = {"Score": self.score, "Check drift": self.check_drift, "Report": self.report}
+        return {"Ingest": self.ingest, "Validate": self.validate, **model, **scoring}
+
     def ingest(self) -> None:
         """A call that cannot give a list stores nothing."""
         arrival = receive(self.database, self.settings, self.intake, unread(self.database, self.settings, self.intake))
@@ -55,6 +62,7 @@ class Run:
         arrival.announce(facts)
 
     def validate(self) -> None:
+        log.info("Validating")
         self.findings = findings(self.snapshot, unmatched(self.snapshot.facts))
         self.portfolio = Portfolio(self.database, self.snapshot, self.command)
         held = self.findings[self.findings["severity"] == "held"].drop_duplicates(["firm_id", "period_end"])
@@ -96,6 +104,7 @@ class Run:
         self.firms, self.dossiers = self.assessment.explained()
 
     def check_drift(self) -> None:
+        log.info("Checking drift")
         self.drift, self.drift_page = self.assessment.drift()
         log.info("%s", self.drift.verdict)
 

@@ -21,6 +21,8 @@ def next_runs(settings: Settings) -> dict[str, datetime]:
         raise InputError(f"timezone: {settings.timezone!r} is no time zone. Write it as in Europe/Rome.") from None
     due = {}
     for name in ("yearly_cron", "daily_cron"):
+        if len(getattr(settings, name).split()) != 5:
+            raise InputError(f"{name}: give five fields: minute, hour, day, month and day of the week.")
         try:
             due[name] = next(CronSim(getattr(settings, name), now))
         except (CronSimError, StopIteration) as error:

@@ -28,8 +28,10 @@ def status(settings: Settings) -> Iterator[tuple[str, str]]:
     yield "Home", str(settings.home)
     yield (
         "Last run",
-        f"`{last.command}` as of {last.as_of}, made {last.created_at:%F %R} UTC, in {last.folder}" if last else "none",
+        f"`{last.command}` as of {last.as_of}, made {last.created_at:%F %R} UTC" if last else "none",
     )
+    if last:
+        yield "Its report", last.folder
     if failed:
         yield "Yearly run owed", f"it failed on {failed.created_at:%Y-%m-%d}: {failed.error}"
     yield "Next yearly run", f"{due['yearly_cron']:%Y-%m-%d %H:%M %Z}"

@@ -4,8 +4,6 @@ from contextlib import suppress
 from typing import Literal
 from uuid import UUID
 
-from sqlmodel import select
-
 from fdp.errors import FdpError
 from fdp.jobs import mailing
 from fdp.jobs.ingest import unread
@@ -32,6 +30,7 @@ def due(database: Database, settings: Settings) -> Literal["run", "score"] | Non
 def report_failure(settings: Settings, flow_run: UUID, yearly: bool, message: str) -> None:
     """Safe to repeat, as it is while the operator's mail cannot be sent."""
     with suppress(FdpError), database_of(settings) as database, database.transaction() as session:
-        if not session.exec(select(FailedJob).where(FailedJob.flow_run == flow_run.hex)).first():
-            session.add(FailedJob(flow_run=flow_run.hex, command="run" if yearly else "score", error=message))
+        history.note_failure(
+            session, FailedJob(flow_run=flow_run.hex, command="run" if yearly else "score", error=message)
+        )
     mailing.tell_operator(settings, "the yearly run" if yearly else "the daily check", message, flow_run.hex)

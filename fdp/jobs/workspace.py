@@ -26,7 +26,8 @@ def database_of(settings: Settings) -> Iterator["Database"]:
     from fdp.store.database import open_database
 
     prepare_home(settings)
-    with open_database(settings.database_url and settings.database_url.get_secret_value(), settings.home) as database:
+    url = settings.database_url.get_secret_value() if settings.database_url else None
+    with open_database(url, settings.home) as database:
         yield database
 
 

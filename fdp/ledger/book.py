@@ -79,7 +79,8 @@ def post(
         }
     )
     days = pd.concat([ledger.loads, loads])["loaded_on"]
-    added, messages = Ledger().rows, {}
+    added = Ledger().rows
+    messages: dict[int, str] = {}
     for kind in dict.fromkeys(table.kind for table in tables):
         parts = (shaped(kind, t.frame.assign(load_id=number)) for number, t in numbered.items() if t.kind == kind)
         incoming, stored = stack(kind, parts), ledger.rows[kind]

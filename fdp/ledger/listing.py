@@ -22,6 +22,9 @@ def listing(ledger: Ledger, kind: Kind, calendar: Calendar, as_of: date | None =
         statements = ledger.facts(calendar).statements
         standing = History(statements, calendar).standing(day)
         statements = statements.take(standing) if len(standing) < len(statements) else statements
+        # Only a year given alone can seem to end after its publication. It is printed as given, and so reads back.
+        assumed = statements["published"] < statements["period_end"]
+        statements = statements.assign(period_end=statements["period_end"].mask(assumed))
         described = [
             "firm_id",
             "fiscal_year",

@@ -9,7 +9,8 @@ from typing import Any
 
 import psycopg
 import sqlalchemy
-from sqlmodel import Session, create_engine
+from sqlmodel import Session as Session
+from sqlmodel import create_engine
 
 from fdp.errors import InputError, OutageError
 from fdp.store.migrations import migrate

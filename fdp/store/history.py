@@ -26,6 +26,11 @@ def loads(session: Session) -> list[Load]:
     return list(session.exec(select(Load).order_by(col(Load.id))))
 
 
+def note_failure(session: Session, job: FailedJob) -> None:
+    if not session.exec(select(FailedJob).where(FailedJob.flow_run == job.flow_run)).first():
+        session.add(job)
+
+
 def yearly_run_owed(session: Session) -> FailedJob | None:
     """The last scheduled yearly run, if it failed and no yearly run has been published since."""
     failed = session.exec(
