@@ -70,7 +70,7 @@ def build(facts: Facts, through: int) -> Model:
     ]
     rows = pd.concat([copy.rows for copy in copies], ignore_index=True)
     features = pd.concat([copy.features for copy in copies], ignore_index=True)
-    model = fit(RECIPE, Panel(rows.assign(weight=rows["weight"] / len(copies)), features), snapshot.as_of)
+    model = fit(RECIPE, Panel(rows.assign(weight=rows["weight"] / len(copies)), features, whole.firms), snapshot.as_of)
 
     record = model.held_out[: len(whole)].assign(weight=whole.rows["weight"])
     share = np.where(record["failed"] == 1, 1, RECORD_SHARE)

@@ -13,6 +13,7 @@ from fdp.catalog.ratio import (
     growth,
     or_zero,
     ratio,
+    rise,
 )
 from fdp.catalog.ratios import liquid_assets, three_years
 
@@ -95,7 +96,7 @@ def market_return_2y(s: Statements) -> Values:
 
 @ratio("Change of market value to assets", MARKET, "higher", "Market value changed by {} of assets", "change")
 def market_change_to_assets(s: Statements) -> Values:
-    return divide(s.market_value - s.back().market_value * s.comparable(), s.total_assets)
+    return divide(rise(s, "market_value"), s.total_assets)
 
 
 def log_return(s: Statements) -> Values:
@@ -123,6 +124,11 @@ def distance_to_default(s: Statements) -> Values:
 )
 def working_capital_to_market_assets(s: Statements) -> Values:
     return divide(s.current_assets - s.current_liabilities, market_assets(s))
+
+
+@ratio("Cushion to market value", LIQUIDITY, "higher", "Working capital plus net income is {} of market value")
+def cushion_to_market(s: Statements) -> Values:
+    return divide(s.current_assets - s.current_liabilities + s.net_income, s.market_value)
 
 
 @ratio("Long-term debt to market value", MARKET, "lower", "Long-term debt is {} market value", "times")

@@ -113,6 +113,11 @@ def growth(s: Statements, item: str, years: int = 1) -> Values:
     return divide(getattr(s, item) - base, np.abs(base))
 
 
+def rise(s: Statements, item: str) -> Values:
+    """Since last year, as an amount."""
+    return getattr(s, item) - getattr(s.back(), item) * s.comparable()
+
+
 def or_zero(values: Values) -> Values:
     return np.where(np.isnan(values), 0.0, values)
 

@@ -5,7 +5,6 @@ import numpy as np
 from fdp.catalog.ratio import (
     ACTIVITY,
     DEBT_SERVICE,
-    GROWTH,
     LEVERAGE,
     LIQUIDITY,
     PROFITABILITY,
@@ -14,9 +13,9 @@ from fdp.catalog.ratio import (
     Values,
     divide,
     either,
-    growth,
     or_zero,
     ratio,
+    rise,
 )
 
 DAYS = 365
@@ -55,6 +54,11 @@ def equity_to_liabilities(s: Statements) -> Values:
 @ratio("Long-term debt to assets", LEVERAGE, None, "Long-term debt is {} of assets")
 def long_term_debt_ratio(s: Statements) -> Values:
     return divide(s.long_term_debt, s.total_assets)
+
+
+@ratio("Other long-term liabilities to assets", LEVERAGE, None, "Long-term liabilities besides debt are {} of assets")
+def other_liabilities_ratio(s: Statements) -> Values:
+    return divide(s.total_liabilities - s.current_liabilities - s.long_term_debt, s.total_assets)
 
 
 @ratio("Retained earnings to assets", LEVERAGE, "higher", "Retained earnings are {} of assets")
@@ -134,9 +138,12 @@ def short_term_share(s: Statements) -> Values:
 
 @ratio("Debt turning short-term", LIQUIDITY, "lower", "Debt of {} of assets turned from long-term to short-term")
 def debt_turned_short(s: Statements) -> Values:
-    before, comparable = s.back(), s.comparable()
-    rise = s.current_liabilities - before.current_liabilities * comparable
-    return divide(np.minimum(rise, before.long_term_debt * comparable - s.long_term_debt), s.total_assets)
+    return divide(np.minimum(rise(s, "current_liabilities"), -rise(s, "long_term_debt")), s.total_assets)
+
+
+@ratio("Funding surplus", LIQUIDITY, "higher", "Liquid assets plus EBITDA, less current liabilities, are {} of assets")
+def funding_surplus(s: Statements) -> Values:
+    return divide(either(liquid_assets(s), s.cash) + s.ebitda - s.current_liabilities, s.total_assets)
 
 
 @ratio("Cash flow to liquid assets", LIQUIDITY, "higher", "Net income plus depreciation is {} of liquid assets")
@@ -254,6 +261,11 @@ def ebitda_to_liabilities(s: Statements) -> Values:
     return divide(s.ebitda, s.total_liabilities)
 
 
+@ratio("EBITDA to current liabilities", DEBT_SERVICE, "higher", "EBITDA is {} of current liabilities")
+def ebitda_to_current_liabilities(s: Statements) -> Values:
+    return divide(s.ebitda, s.current_liabilities)
+
+
 @ratio("Operating cash flow to liabilities", DEBT_SERVICE, "higher", "Operating cash flow is {} of liabilities")
 def operating_cash_flow_to_liabilities(s: Statements) -> Values:
     return divide(s.operating_cash_flow, s.total_liabilities)
@@ -299,33 +311,3 @@ def short_term_receivable_days(s: Statements) -> Values:
 @ratio("Payables period", ACTIVITY, "lower", "Trade payables are {} of operating costs", "days")
 def payable_days(s: Statements) -> Values:
     return DAYS * divide(s.payables, s.total_operating_costs)
-
-
-@ratio("Growth of assets", GROWTH, None, "Assets changed by {} in a year", "change")
-def asset_growth(s: Statements) -> Values:
-    return growth(s, "total_assets")
-
-
-@ratio("Growth of revenue", GROWTH, "higher", "Revenue changed by {} in a year", "change")
-def revenue_growth(s: Statements) -> Values:
-    return growth(s, "revenue")
-
-
-@ratio("Growth of liabilities", GROWTH, None, "Liabilities changed by {} in a year", "change")
-def liability_growth(s: Statements) -> Values:
-    return growth(s, "total_liabilities")
-
-
-@ratio("Growth of current liabilities", GROWTH, "lower", "Current liabilities changed by {} in a year", "change")
-def current_liability_growth(s: Statements) -> Values:
-    return growth(s, "current_liabilities")
-
-
-@ratio("Growth of long-term debt", GROWTH, None, "Long-term debt changed by {} in a year", "change")
-def long_term_debt_growth(s: Statements) -> Values:
-    return np.where((s.long_term_debt == 0) & (s.back().long_term_debt == 0), 0.0, growth(s, "long_term_debt"))
-
-
-@ratio("Growth of equity", GROWTH, "higher", "Equity changed by {} in a year", "change")
-def equity_growth(s: Statements) -> Values:
-    return growth(s, "equity")

@@ -50,7 +50,8 @@ _STATEMENT = (
         gross_profit_to_assets operating_margin gross_margin roa_volatility loss_years charges_to_liabilities
         interest_cover interest_to_liabilities ebitda_to_liabilities operating_cash_flow_to_liabilities asset_turnover
         asset_growth revenue_growth equity_growth current_liability_growth long_term_debt_growth roe_change
-        liquid_assets_ratio_change_2y"""),
+        liquid_assets_ratio_change_2y funding_surplus other_liabilities_ratio charges_to_assets net_margin
+        ebitda_to_current_liabilities investment_ratio new_capital_ratio payout_ratio liability_growth"""),
     *_names("receivables inventory current_assets payables depreciation ebitda operating_cash_flow", "_to_assets"),
     *_names(
         """debt_ratio roa ebit_to_assets current_ratio working_capital_ratio current_liabilities_ratio
@@ -66,7 +67,7 @@ _MARKET = _names("""
     earnings_yield income_to_market_assets ebit_to_market_assets liquid_to_market_assets
     working_capital_to_market_assets market_return market_return_2y market_change_to_assets fall_from_peak
     return_volatility distance_to_default price_to_book_change market_to_liabilities_lag_1 market_return_lag_1
-    income_to_market_assets_lag_1""")
+    income_to_market_assets_lag_1 cushion_to_market""")
 _RANKS = _names("total_assets total_liabilities current_liabilities revenue net_income roa", "_rank")
 _MARKET_RANKS = _names("""
     market_value_rank market_value_rank_change market_value_rank_change_2y earnings_yield_rank

@@ -78,7 +78,7 @@ def fit(
         first_outcome=rows["as_of"].min().date(),
         last_outcome=rows["as_of"].max().date(),
         rows=round(rows["weight"].sum()),
-        firms=rows["firm_id"].nunique(),
+        firms=panel.firms or rows["firm_id"].nunique(),
         failures=round(rows["weight"] @ rows["failed"]),
         observed_years=len(main.terms.hazards.lines),
         auc=auc(rows["failed"], held_out, rows["weight"]) if folds > 1 else None,

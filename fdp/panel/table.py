@@ -14,7 +14,7 @@ from fdp.panel.snapshot import Snapshot
 
 SURVIVORS_PER_FAILURE = 35
 FEWEST_SURVIVORS = 15_000
-MOST_SURVIVORS = 80_000
+MOST_SURVIVORS = 70_000
 MOST_FAILURES = 80_000  # only a rule that most firms meet comes near it
 _CHUNK = 100_000  # rows whose items are in memory at once
 
@@ -26,10 +26,12 @@ class Panel:
     rows: `firm_id`, `as_of`, `fiscal_year`, `sector`, `region`, `altman`. For training also `failed` (within a year,
         0 or 1), `weight` (the rows that a sampled row stands for), and the columns of `outcomes`.
     features: float32; NaN is missing and infinity is off the scale.
+    firms: how many firms there were before any sampling, where that is known.
     """
 
     rows: pd.DataFrame
     features: pd.DataFrame
+    firms: int | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -37,7 +39,8 @@ class Panel:
     def take(self, which: np.ndarray | pd.Series) -> "Panel":
         """By mask or by position."""
         positions = np.arange(len(self))[np.asarray(which)]
-        return Panel(*(frame.iloc[positions].reset_index(drop=True) for frame in (self.rows, self.features)))
+        rows, features = (frame.iloc[positions].reset_index(drop=True) for frame in (self.rows, self.features))
+        return Panel(rows, features)
 
     @classmethod
     def labelled(cls, features: pd.DataFrame, failed: pd.Series, firm_id: pd.Series | None = None) -> "Panel":
@@ -109,4 +112,5 @@ def training_panel(snapshot: Snapshot, predictors: Iterable[str], survivors: int
     names = [name for name in expand(predictors) if len(snapshot.forecasts) or not is_forecast(name)]
     panel = panel_of(accounts.take(kept), names)
     known = outcome[kept].reset_index(drop=True).assign(failed=label[kept].astype("int8"), weight=1 / share[kept])
-    return Panel(panel.rows.join(known), panel.features.loc[:, panel.features.notna().any()])
+    firms = int(np.count_nonzero(np.bincount(accounts.firm[~np.isnan(label)])))
+    return Panel(panel.rows.join(known), panel.features.loc[:, panel.features.notna().any()], firms)

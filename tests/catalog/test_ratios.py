@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fdp.catalog import ratios, scores
+from fdp.catalog import changes, ratios, scores
 from fdp.catalog.grades import grade
 from fdp.catalog.predictors import expand, predictor
 from fdp.catalog.ratio import RATIOS, divide
@@ -78,7 +78,7 @@ def test_debt_over_negative_equity_is_the_highest_leverage():
 
 def test_equity_that_sinks_further_below_zero_has_fallen():
     both = accounts(statement(when=2013, total_liabilities=1100), statement(total_liabilities=1200))
-    assert ratios.equity_growth(both)[0] == -1
+    assert changes.equity_growth(both)[0] == -1
 
 
 @given(st.floats(-1e9, 1e9), st.floats(-1e9, 0))
