@@ -25,6 +25,7 @@ def _split(value: Any) -> Any:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
+RuleName = Literal["slovak_crisis", "half_capital_lost", "negative_equity", "two_losses"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 
 
@@ -40,7 +41,7 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     mail_to: Names = ()
     mail_operator: Names = ()
 
-    distress: Literal["events", "slovak_crisis", "half_capital_lost", "negative_equity", "two_losses"] = "events"
+    distress: Literal["events", RuleName] = "events"
     yearly_date: str = "06-30"
     filing_lag_months: int = Field(6, ge=0, le=24)
 
@@ -48,6 +49,11 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     distress_pd: Probability = 0.10
     cost_ratio: float | None = Field(None, gt=0)
     review_capacity: int | None = Field(None, ge=1)
+    warn_of: Annotated[tuple[RuleName, ...], BeforeValidator(_split)] = (
+        "negative_equity",
+        "half_capital_lost",
+        "two_losses",
+    )
     base_rate: Probability | None = None
 
     predictors: Names = ("default",)

@@ -39,10 +39,11 @@ _NEAR_DAYS = 90  # a published list this close to a day stands for it
 def chosen(firms: pd.DataFrame) -> pd.Index:
     """Alerts first, then whoever else the list speaks of; within each the largest expected loss."""
     spoken_of = (firms["alert"] + firms["change"] + firms["warnings"] + firms["override"]) != ""
+    failed = (firms["status"] == "failed") & firms["pd_before"].notna()
     stake = pd.DataFrame(
-        {"alerted": firms["alert"] != "", "loss": firms["pd_1y"] * firms["exposure"], "pd": firms["pd_1y"]}
+        {"first": (firms["alert"] != "") | failed, "loss": firms["pd_1y"] * firms["exposure"], "pd": firms["pd_1y"]}
     )
-    return stake[spoken_of].sort_values(list(stake), ascending=False, kind="stable").index[:MOST]
+    return stake[spoken_of | failed].sort_values(list(stake), ascending=False, kind="stable").index[:MOST]
 
 
 def dossiers(snapshot: Snapshot, explanation: Explanation, published: pd.DataFrame) -> tuple[Dossiers, pd.Series]:

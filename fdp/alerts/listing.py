@@ -9,6 +9,7 @@ import pandas as pd
 
 from fdp.alerts.thresholds import Policy, alert, level, named
 from fdp.catalog.grades import GRADES, PD_COLUMNS, grade
+from fdp.catalog.rules import RULES
 from fdp.results import Thresholds
 
 STEEP_FALL = 3  # grades
@@ -43,7 +44,7 @@ def make_list(
         pd_before=was["pd_1y"],
         **{f"{name}_before": was[name].astype("str").fillna("") for name in ("grade", "alert", "status")},
         change=_change(firms, was),
-        warnings=_warnings(firms, was),
+        warnings=_warnings(firms, was, {RULES[name].words for name in policy.warn_of}),
     ), thresholds
 
 
@@ -91,7 +92,7 @@ def _change(firms: pd.DataFrame, was: pd.DataFrame) -> pd.Series:
     return pd.Series(pd.array([*cases, ""], "str").take(np.select(list(cases.values()), range(5), 5)), firms.index)
 
 
-def _warnings(firms: pd.DataFrame, was: pd.DataFrame) -> pd.Series:
+def _warnings(firms: pd.DataFrame, was: pd.DataFrame, wanted: set[str]) -> pd.Series:
     """Those that need no model, and a steep fall of the model's grade; each only when it is new."""
     scale = pd.Index(list(GRADES))
     now, before = scale.get_indexer(firms["model_grade"]), scale.get_indexer(was["model_grade"])
@@ -101,7 +102,7 @@ def _warnings(firms: pd.DataFrame, was: pd.DataFrame) -> pd.Series:
     texts = [
         "; ".join(
             [f"Fell {steps} grades"] * (steps >= STEEP_FALL)
-            + [flag for flag in met.split("; ") if flag not in met_before.split("; ") and flag]
+            + [flag for flag in met.split("; ") if flag not in met_before.split("; ") and flag in wanted]
         )
         for steps, met, met_before in zip(fall[news].tolist(), flags[news], flags_before[news], strict=True)
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fdp.catalog.rules import RULES
 from fdp.results import Thresholds
 
 LEVELS = ("", "watch", "distress")
@@ -18,6 +19,7 @@ class Policy:
     distress_pd: float = 0.10
     cost_ratio: float | None = None
     review_capacity: int | None = None
+    warn_of: tuple[str, ...] = tuple(RULES)  # the rules whose being newly met is a warning
 
     def thresholds(self, pd_1y: pd.Series) -> Thresholds:
         watch, basis = self.watch_pd, "fixed PDs"

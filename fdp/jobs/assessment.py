@@ -10,8 +10,8 @@ from fdp.alerts import dossiers, evidence
 from fdp.alerts.explaining import REASONS, Explanation
 from fdp.alerts.listing import BEFORE_COLUMNS, make_list
 from fdp.alerts.scoring import score
-from fdp.alerts.thresholds import Policy
 from fdp.catalog.predictors import label
+from fdp.jobs.training import policy_of
 from fdp.modeling.model import Model
 from fdp.panel import Panel, Snapshot, panel_of
 from fdp.panel.history import Rows
@@ -62,7 +62,7 @@ class Assessment:
         if before is None:
             last_year = a_year_before(snapshot.as_of)
             before = score(snapshot, standing(snapshot, portfolio.firms, last_year), last_year, model).table
-        policy = Policy(settings.watch_pd, settings.distress_pd, settings.cost_ratio, settings.review_capacity)
+        policy = policy_of(settings)
         table = described(snapshot, self.now.table)
         self.firms, self.thresholds = make_list(table, before, policy, portfolio.overrides)
 

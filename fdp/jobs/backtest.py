@@ -13,12 +13,11 @@ from uuid import UUID, uuid4
 import pandas as pd
 
 from fdp.alerts.evidence import scored_on, with_outcomes
-from fdp.alerts.thresholds import Policy
 from fdp.errors import InputError
 from fdp.facts import Facts
 from fdp.jobs.dates import checked_as_of
 from fdp.jobs.folders import check_folder, publishing
-from fdp.jobs.training import Training, method, notices, recipe_of, snapshot_of
+from fdp.jobs.training import Training, method, notices, policy_of, recipe_of, snapshot_of
 from fdp.jobs.workspace import database_of, stored_facts, today
 from fdp.progress import track
 from fdp.reports import write_backtest
@@ -58,7 +57,7 @@ class Backtest:
         scores = pd.concat([rows for rows, _ in years], ignore_index=True)
         cards = {day: card for day, (_, card) in zip(self.days, years, strict=True)}
         said = list(dict.fromkeys(notice for day, card in cards.items() for notice in notices(card, day)))
-        policy = Policy(settings.watch_pd, settings.distress_pd, settings.cost_ratio, settings.review_capacity)
+        policy = policy_of(settings)
         known = with_outcomes(snapshot_of(self.facts, today(), settings), scores)
         result = BacktestResult(known, cards, policy.thresholds(years[-1][0]["pd_1y"]), said, settings.simulated)
         with database_of(settings) as database, database.transaction() as session, publishing(self.folder) as staging:

@@ -18,6 +18,7 @@ from fdp.jobs.succession import stored_model, succeed, version_in_use
 from fdp.jobs.training import Training, method, notices, recipe_of, snapshot_of
 from fdp.ledger.unmatched import unmatched
 from fdp.panel.findings import findings
+from fdp.reports.formats import counted
 from fdp.results import Decision, RunFacts, RunResult
 from fdp.settings import Settings
 from fdp.store import results
@@ -99,7 +100,7 @@ class Run:
         self.retrain()
 
     def score(self) -> None:
-        log.info("Scoring %s firms with model %s", f"{len(self.portfolio.firms):,}", self.model.card.version)
+        log.info("Scoring %s with model %s", counted(len(self.portfolio.firms), "firm"), self.model.card.version)
         self.assessment = Assessment(self.database, self.portfolio, self.model, self.settings)
         self.firms, self.dossiers = self.assessment.explained()
 
@@ -127,7 +128,7 @@ class Run:
         statuses = ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in facts.firms.items() if count)
         lines = [
             f"As of {facts.as_of}{' (simulated data)' * facts.simulated}, "
-            f"{len(self.result.firms):,} firms: {statuses}.",
+            f"{counted(len(self.result.firms), 'firm')}: {statuses}.",
             f"Alerts: {alerts.get('distress', 0):,} distress, {alerts.get('watch', 0):,} watch. "
             f"Model: {facts.model.kind}, {facts.model.version}.",
             *filter(None, [self.portfolio.shortfall]),

@@ -37,16 +37,14 @@ def status(settings: Settings) -> Iterator[tuple[str, str]]:
     yield "Next yearly run", f"{due['yearly_cron']:%Y-%m-%d %H:%M %Z}"
     yield (
         "Scheduler",
-        f"running at {url}" if url else "not running here: nothing starts by itself until `fdp serve` does",
+        f"running at {url}" if url else "not running: nothing starts by itself without `fdp serve`",
     )
     yield "Model in use", f"{card.version} ({card.kind}, trained as of {card.trained_as_of})" if card else "none"
     yield "Inbox", f"{len(new)} new of {len(files)} files" + (f": {', '.join(new[:10])}" if new else "")
     yield "Mail owed", str(len(owed)) if owed else "none"
     for delivery, attempt in owed:
-        yield (
-            "",
-            f"{delivery.recipient or 'outbox'}, list of {delivery.as_of}: {attempt.error if attempt else 'not tried yet'}",
-        )
+        why = attempt.error if attempt else "not tried yet"
+        yield "", f"{delivery.recipient or 'outbox'}, list of {delivery.as_of}: {why}"
 
 
 def published_runs(settings: Settings) -> list[RunRecord]:

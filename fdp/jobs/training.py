@@ -1,7 +1,9 @@
 """From settings and a snapshot to a model. The yearly run and the backtest both come this way."""
 
+from dataclasses import fields
 from datetime import date
 
+from fdp.alerts.thresholds import Policy
 from fdp.catalog.items import EXTRA
 from fdp.catalog.predictors import expand
 from fdp.errors import InputError
@@ -20,6 +22,10 @@ FEWEST_BY_RULE = 10  # nothing can stand in for a rule
 
 def snapshot_of(facts: Facts, as_of: date, settings: Settings) -> Snapshot:
     return Snapshot(facts, as_of, settings.calendar, settings.distress)
+
+
+def policy_of(settings: Settings) -> Policy:
+    return Policy(**settings.model_dump(include={field.name for field in fields(Policy)}))
 
 
 def recipe_of(settings: Settings, facts: Facts) -> Recipe:

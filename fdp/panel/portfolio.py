@@ -14,7 +14,6 @@ from fdp.panel.snapshot import Snapshot
 from fdp.timeline import PORTFOLIO_MONTHS, add_months
 
 SCORABLE = ("scored", "stale", "held")
-_WARNED_OF = ("negative_equity", "half_capital_lost", "two_losses", "slovak_crisis")
 
 
 def members(snapshot: Snapshot, alerted_before: Iterable[str] = ()) -> Rows:
@@ -37,7 +36,7 @@ def standing(snapshot: Snapshot, firms: Rows, day: date) -> pd.DataFrame:
     sound = _by_firm(snapshot, history.last_sound(day, snapshot.held))[firms]
     failed, exited = snapshot.events.gone(firms, today)
     on_record = snapshot.accounts(sound, day)
-    meets = {name: RULES[name].formula(on_record) == 1 for name in _WARNED_OF}
+    meets = {name: rule.formula(on_record) == 1 for name, rule in RULES.items()}
     by_rule = meets[snapshot.distress] & (sound == latest) if snapshot.rule else np.zeros(len(firms), bool)
     status = np.select(
         [failed, exited, latest == NONE, by_rule, snapshot.held[latest], history.stale_from[latest] <= today],
