@@ -15,7 +15,7 @@ TYPED = "\ue000"
 BLANKS = " \t\r\n\0\xa0\u2007\u2009\u202f\u200b\u3000\ufeff"
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     title: str
     cells: pa.ChunkedArray  # text, or float64 where the form has settled the numbers
@@ -66,14 +66,15 @@ class Body:
 
     cells: list[pa.ChunkedArray]
     rows: np.ndarray
-    widths: np.ndarray | None = None  # the fields in each row, for a text file whose rows differ in that
+    widths: np.ndarray | None = None  # the fields in each row, for a text file
 
 
 @dataclass
 class Sheet:
     name: str
     head: list[list[str]]  # the first rows, all of one length
-    body: Callable[[int, Collection[int]], Body]  # given the rows to pass over, and the columns that may be numbers
+    # Given the rows to pass over, the columns that are amounts, and the others that look like numbers.
+    body: Callable[[int, Collection[int], Collection[int]], Body]
     decimal: str | None = None  # what the form suggests where the numbers themselves do not say
 
 

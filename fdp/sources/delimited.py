@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
@@ -31,7 +32,9 @@ def delimited_sheet(path: Path, reading: Reading, is_name: Callable[[str], bool]
     if not "".join(lines).strip():
         raise InputError("the file is empty. Export it again.")
     if lines[0].count("\0") > 2:
-        raise InputError("this is no table of text. Save it as CSV in UTF-8 or, if it is UTF-16, give --encoding.")
+        raise InputError(
+            "this is no table of text. Save it as CSV in UTF-8 or, if it is UTF-16, give --encoding utf-16-le."
+        )
     separator = max(_SEPARATORS, key=lambda candidate: _fit(lines, candidate, is_name))
     rows, line_ends = _split(lines, separator)
     limits.within(max(map(len, rows)), limits.COLUMNS, "columns")
@@ -110,11 +113,11 @@ class _Table:
     line_ends: list[int]
     decimal: str | None
 
-    def body(self, start: int, numeric: Collection[int]) -> Body:
+    def body(self, start: int, amounts: Collection[int], others: Collection[int]) -> Body:
         width = max(map(len, self.head[start - 1 :]))
         lines, quotes = self.text.survey()
         limits.check_shape(lines, width)
-        floats = self._plain_numbers(start, numeric)
+        floats = [*amounts, *others] if self._has_decimal_point(start, amounts) else []
         for typed in [floats, []] if floats else [[]]:
             try:
                 cells = self._through_arrow(start, width, typed, quotes)
@@ -122,16 +125,16 @@ class _Table:
                 continue
             # Arrow lets an open quote swallow the rows after it, and keeps a quote that follows a space.
             if not (quotes and any(matches(c, '[\r\n]|^ +"').any() for c in cells if c.type == pa.string())):
-                return Body(cells, numbered(start, len(cells[0])))
+                return Body(cells, numbered(start, len(cells[0])), np.full(len(cells[0]), width, "int32"))
             break
         return body_of(self._strict_rows(), start, width)
 
-    def _plain_numbers(self, start: int, numeric: Collection[int]) -> list[int]:
-        """The columns that Arrow may parse as it reads: none unless the decimal mark is known to be the point."""
-        sample = [row[index] for row in self.head[start:] for index in numeric if index < len(row)]
+    def _has_decimal_point(self, start: int, amounts: Collection[int]) -> bool:
+        """Only then may Arrow parse the numbers as it reads, which one cell of another convention makes it give up."""
+        sample = [row[index] for row in self.head[start:] for index in amounts if index < len(row)]
         cells = pa.array(sample, pa.string())
         point = self.separator == "," or self.decimal == "." or numbers.evidence(cells, ".").any()
-        return list(numeric) if point and self.decimal != "," else []
+        return bool(point) and self.decimal != ","
 
     def _through_arrow(self, start: int, width: int, floats: list[int], quotes: bool) -> list[pa.ChunkedArray]:
         types = {str(index): pa.float64() if index in floats else pa.string() for index in range(width)}

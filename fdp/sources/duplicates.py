@@ -21,7 +21,7 @@ def one_row_each(frame: pd.DataFrame, key: pd.DataFrame, report: Report, last_wi
         report.left_out(np.unique(rows["row"][worse]), "as a second format of one statement")
         rows = rows[~worse]
     repeated = rows.duplicated([name for name in rows if name not in ORIGIN])
-    report.left_out(np.unique(rows["row"][repeated & (rows["block"] >= 0)]), "as exact duplicates")
+    report.left_out(np.unique(rows["row"][repeated]), "as exact duplicates")
     rows = rows[~repeated]
     if last_wins:
         earlier = rows.duplicated("record", keep="last")

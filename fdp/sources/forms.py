@@ -98,7 +98,7 @@ def _parquet_sheet(path: Path) -> Sheet:
     columns = [_plain(column) for column in table.columns]
     first = [Column("", column[: limits.HEAD_ROWS], numbered(0, 0)).text().to_pylist() for column in columns]
 
-    def body(start: int, numeric: Collection[int]) -> Body:
+    def body(start: int, *numeric: Collection[int]) -> Body:
         cells = [column[start - 1 :] for column in columns]
         columns.clear()
         return Body(cells, numbered(start, len(cells[0])))

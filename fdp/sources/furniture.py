@@ -1,5 +1,6 @@
 """Rows that are no data: empty ones, repeated headers, totals and footnotes."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -7,8 +8,9 @@ import pandas as pd
 
 from fdp.facts import Kind
 from fdp.sources.cells import Column, matches
+from fdp.sources.headings import bare_period
 from fdp.sources.report import Report
-from fdp.sources.vocabulary import NUMBERS, TIMES
+from fdp.sources.vocabulary import NUMBERS, TIMES, Vocabulary
 
 TOTAL = r"^((grand |sub-? ?)?totals?|totale|sum|summe|gesamt|average|mean|median|合计|总计):?$"
 _TOTAL_OF = r"^(grand |sub-? ?)?totals?\b|\b(sub)?total$"
@@ -26,37 +28,39 @@ def data_rows(
     times = [column for field, column in fields.items() if field in TIMES]
     undated = np.logical_and.reduce([~_where(column, r"\d") for column in times]) if times else True
     keep = np.ones(len(first.rows), bool)
-    split_note = widths is not None and (widths < len(columns)) & _where(first, _FOOTNOTE)
+    short = np.False_ if widths is None else widths < len(columns)
+    split_note = short.any() and short & _where(first, _FOOTNOTE)  # by a comma in it
     suspects = np.flatnonzero(keep & (undated | split_note))
     filled = np.array([column.take(suspects).filled() for column in columns]).reshape(len(columns), -1)
     count, leading, ids = filled.sum(axis=0), first.take(suspects), firm.take(suspects)
     named = ids.filled()
 
     def any_of(chosen: Sequence[Column]) -> np.ndarray:
-        return filled[[any(column is each for each in chosen) for column in columns]].any(axis=0)
+        return np.logical_or.reduce(filled[[column in chosen for column in columns]])
 
     empty = count == 0
-    repeated = (
-        np.logical_and.reduce(
-            [c.take(suspects).text().to_numpy() == c.title for c in (firm, *times[:1], columns[-1]) if c.title]
-        )
-        & named
-    )
+    repeated = named.copy()
+    for column in filter(lambda each: each.title, columns):
+        rows = np.flatnonzero(repeated)
+        repeated[rows] = column.take(suspects[rows]).text().to_numpy() == column.title
     alone = (count == 1) & filled[0]
     footnote = leading.matches(_FOOTNOTE) & (count <= 3)
     described = any_of([c for f, c in fields.items() if f in ("name", "sector", "region", "owner", "event")])
-    labelled = [column.take(suspects) for column in (first, firm, fields.get("name", firm))]
-    total = np.logical_or.reduce([column.matches(f"{TOTAL}|{_TOTAL_OF}" if times else TOTAL) for column in labelled])
+    words = f"{TOTAL}|{_TOTAL_OF}" if times else TOTAL
+    total = ids.matches(words) | ~named & (
+        leading.matches(words) | fields.get("name", firm).take(suspects).matches(words)
+    )
+    total |= leading.matches(TOTAL)
     if kind in ("statements", "forecasts"):
         footnote |= alone
         texts_only = [c for f, c in fields.items() if f not in NUMBERS and f not in TIMES]
-        footnote |= ~named & ~empty & ~any_of([c for c in columns if not any(c is each for each in texts_only)])
+        footnote |= ~named & ~empty & ~any_of([c for c in columns if c not in texts_only])
     prose = alone & leading.matches(" ")
     unlabelled = ~named & ~described & ~empty
     furniture = empty | footnote | total | unlabelled | prose
     below = suspects > np.setdiff1d(np.arange(len(keep)), suspects[furniture], assume_unique=True).max(initial=-1)
     after_gap = np.maximum.accumulate(empty & below)
-    footnote |= prose & below & (after_gap | bool(times))
+    footnote |= prose & below & after_gap
     # Without a date to miss, only its place and its bareness tell a total from the firm Total.
     total &= bool(times) | (below & ~(named & described))
     total = (total | (unlabelled & below)) & ~footnote
@@ -69,6 +73,25 @@ def data_rows(
     return keep, leading.take(np.flatnonzero(footnote)[-20:]).text().to_pylist()
 
 
+def item_rows(
+    columns: Sequence[Column], labels: Column, words: Vocabulary, widths: np.ndarray | None, report: Report
+) -> tuple[np.ndarray, list[str]]:
+    """The same where items run down the rows. A further statement may repeat the years, but not change them."""
+    filled = np.sum([column.filled() for column in columns], axis=0)
+    years = [column for column in columns if bare_period(column.title)]
+    among_years = "^(" + "|".join(re.escape(column.title) for column in years) + ")$"
+    heads = np.sum([column.matches(among_years) for column in years], axis=0) >= min(2, len(years))
+    for position in np.flatnonzero(heads):
+        heads[position] = not words.knows(labels.text()[position].as_py())
+    for column in years:
+        moved = heads & column.filled() & (column.text().to_numpy() != column.title)
+        report.cells(column, moved, "heads another table, with other years. Give each table a sheet or file.")
+    keep = (filled > 1) & labels.filled() & ~heads
+    if widths is not None:
+        check_widths(columns[0], np.where(keep, widths, -1), columns, "statements", report)
+    return keep, columns[0].take(np.flatnonzero((filled == 1) | heads)[-100:]).text().to_pylist()
+
+
 def check_widths(first: Column, widths: np.ndarray, columns: Sequence[Column], kind: Kind, report: Report) -> None:
     """A row of amounts that is short of fields may have been cut off in the middle of a number. -1 is no row."""
     named = max((index + 1 for index, column in enumerate(columns) if column.title), default=0)
@@ -76,7 +99,9 @@ def check_widths(first: Column, widths: np.ndarray, columns: Sequence[Column], k
     long = (widths > len(columns)) | ((widths > named) & unnamed)
     short = (widths > 0) & (widths < named) & (kind in ("statements", "forecasts"))
     for position in report.first(long | short):
-        advice = "Put quotes around a value that holds the separator." if long[position] else "Is the row cut off?"
+        advice = (
+            "Quote a value that holds the separator, or name every column." if long[position] else "Is the row cut off?"
+        )
         text = f"the row has {widths[position]} fields, and the header has {named}. {advice}"
         report.problem(text, first.sheet, first.rows[position])
 

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 from fdp.catalog.items import ITEMS
 from fdp.sources.cells import Sheet
@@ -45,7 +44,9 @@ def _best_named(sheet: Sheet, words: Vocabulary) -> Header | None:
 def _joined(upper: list[str], lower: list[str], words: Vocabulary) -> list[str]:
     """Items over their years, or years over their items. A group's name stands over its first column only."""
     titles = []
-    for over, group, under in zip(upper, accumulate(upper, lambda left, cell: cell or left), lower, strict=True):
+    group = ""
+    for over, under in zip(upper, lower, strict=True):
+        group = over or group
         item_over = bare_period(under) and not bare_period(group)
         year_over = bare_period(group) and under and not words.fields([under], "statements") - NUMBERS - set(TIMES)
         titles.append(f"{group} {under}".strip() if item_over or year_over else under or over)

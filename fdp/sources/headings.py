@@ -9,7 +9,7 @@ from fdp.sources.dates import is_period
 
 _UNIT_WORDS = {
     1.0: "units unit ones one actual actuals absolute 元",
-    1e3: "thousands thousand thous thsd ths th tsd k 000 000s 1000 1000s migl migliaia tausend tys tis 千元",
+    1e3: "thousands thousand thous thsd ths th tsd k 000 000s 1000 1000s x1000 migl migliaia tausend tys tis 千元",
     1e4: "万元",
     1e5: "lakh lakhs",
     1e6: "millions million mil mill mio mln mn mm m 000000 milioni millionen 百万元",
@@ -24,11 +24,12 @@ _CODES = (
     "THB VND PHP HKD TWD KRW BRL MXN ARS CLP COP PEN ZAR NGN EGP KES ILS AED SAR QAR KWD IRR KZT SKK"
 )
 _CURRENCIES: dict[str, str | None] = {code.lower(): code for code in _CODES.split()}
-_CURRENCIES |= {"€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "rmb": "CNY", "yuan": "CNY"}
+_CURRENCIES |= {"€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "rmb": "CNY", "yuan": "CNY", "us$": "USD"}
 _CURRENCIES |= dict.fromkeys(("$", "¥", "dollars", "pounds", "lcu"))  # a currency, but not which
 _POWERS_OF_TEN = {float(f"1e{power}") for power in range(-3, 13)}
 _BOUNDS = ("above", "over", "below", "under", "than", "least", "most", "from", "to", "min", "max")
-_FILLERS = ("in", "of", "us")
+_FILLERS = ("in", "of", "us", "x", "单位")
+_ANNOUNCING = ("currency", "amounts", "figures", "values")
 _BEFORE_A_PERIOD = ("", "year", "fiscalyear", "yearended", "yearending", "12monthsended", "asof", "asat", "at")
 
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|(?:\d\d? )?[a-z]{3,9}\.? (?:\d\d?, )?\d{4}"
@@ -101,33 +102,36 @@ def scale_of(text: str) -> Scale | None:
 
 
 def scales_in(title: str, outright: bool = False) -> list[Scale]:
-    """What a title or a footnote says of the amounts. `Revenue above EUR 5 million` says nothing."""
+    """What a title or a footnote says of the amounts; if `outright`, only in so many words: `in thousands`."""
     words = _words(title[:1000])
-    found, run = [], list[str]()
-    for position, word in enumerate([*words, ""]):
-        if _qualifies(word):
-            run.append(word)
-            continue
-        before = words[position - len(run) - 1] if position > len(run) else ""
-        announced = not {"in", "unit", "units"}.isdisjoint(run) or before in (
-            "currency",
-            "amounts",
-            "figures",
-            "values",
-        )
-        scale = _scale(run) if run else None
-        counted = before.isdigit() and not is_period(before) and run and run[0] in UNITS and run[0][-1] != "s"
-        if scale and scale.unit != 0.01 and not (counted or before in _BOUNDS):
-            with_currency = any(map(_is_money, run))
-            plural = {"thousands", "millions", "billions", "000s", "000"}.intersection(run)
-            if announced or (not outright and (with_currency or plural)):
+    found, start = [], 0
+    for end, word in enumerate([*words, ""]):
+        if not _qualifies(word):
+            run, before = words[start:end], words[start - 1] if start else ""
+            if run and _states_a_scale(before, run, word, outright) and (scale := _scale(run)):
                 found.append(scale)
-        run = []
-    return [scale for scale in found if scale != Scale()]
+            start = end + 1
+    return [scale for scale in found if scale != Scale() and scale.unit != 0.01]
 
 
-def currency_of(text: str) -> str:
-    return _CURRENCIES.get(text.lower()) or text.upper()
+def _states_a_scale(before: str, run: list[str], after: str, outright: bool) -> bool:
+    """`Revenue above EUR 5 million`, `Business unit B` and `Thousand Oaks` do not."""
+    counted = before.isdigit() and not is_period(before) and run[0] in UNITS and not run[0].endswith("s")
+    priced = UNITS.keys().isdisjoint(run) and after.isdigit() and not is_period(after)
+    if counted or before in _BOUNDS or priced:
+        return False
+    money = any(map(_is_money, run))
+    spelled = money or any(len(word) > 1 and UNITS.get(word, 1) != 1 for word in run)
+    if before in _ANNOUNCING or (spelled and not {"in", "x", "unit", "units", "单位"}.isdisjoint(run)):
+        return True
+    alone = not before and not after and run[0] in ("thousand", "million", "billion")
+    return not outright and (money or alone or not {"thousands", "millions", "billions", "000s", "000"}.isdisjoint(run))
+
+
+def currency_of(text: str) -> str | None:
+    """Its code of three letters, or its sign where that has several."""
+    word = key(text)
+    return _CURRENCIES.get(word) or (word.upper() if re.fullmatch("[a-z]{3}|[a-z]{0,2}[$¥]", word) else None)
 
 
 def _without_period(text: str) -> tuple[str, str | int | None]:

@@ -8,14 +8,14 @@ from fdp.sources.headings import heading, key
 from fdp.sources.vocabulary import PERIOD, Vocabulary
 
 # These name a column of events or forecasts once the kind is known, but do not tell the kind.
-_VAGUE = ("date", "year", "type", "status", "outcome", "filingdate", "published", "item", "metric", "indicator")
-_VAGUE_TOO = ("variable", "amount", "balance", "email")
+_VAGUE = ("date", "year", "type", "status", "outcome", "filingdate", "published")
+_VAGUE_LABELS = ("item", "metric", "indicator", "variable", "amount", "balance")
 
 
 def kind_of(header: Header, rows: list[list[str]], words: Vocabulary) -> Kind | None:
     """`rows` are the first of the data. None where the table could be several things."""
     titles = header.titles
-    telling = [title for title in titles if key(title) not in (*_VAGUE, *_VAGUE_TOO)]
+    telling = [title for title in titles if key(title) not in (*_VAGUE, *_VAGUE_LABELS)]
     statements, forecasts = words.fields(titles, "statements"), words.fields(titles, "forecasts")
     labelled = [index for index, title in enumerate(titles) if words.fields([title], "statements") == {"item"}]
     labels = {row[index] for row in rows for index in ([header.labels] if header.labels is not None else labelled)}

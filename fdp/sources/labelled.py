@@ -91,7 +91,7 @@ def _sheet_columns(
         titles += max(sheet.head[:10], key=lambda row: sum(map(bool, row)), default=[])
         for start, row in enumerate(sheet.head, 1):
             if key(label) in map(key, row) and sum(map(bool, row)) > 1:
-                body = sheet.body(start, ())
+                body = sheet.body(start, (), ())
                 columns = [Column(t, cells, body.rows, sheet.name) for t, cells in zip(row, body.cells, strict=False)]
                 keep = (np.sum([column.filled() for column in columns], axis=0) > 1) & ~columns[0].matches(TOTAL)
                 if body.widths is not None:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from fdp.sources.vocabulary import unit_named
+from fdp.sources.vocabulary import currency_named, unit_named
 
 
 class Reading(BaseModel):
@@ -28,6 +28,11 @@ class Reading(BaseModel):
             return name and io.TextIOWrapper(io.BytesIO(), codecs.lookup(name).name).encoding
         except LookupError:
             raise ValueError(f"'{name}' is no encoding; try utf-8, cp1252, cp1250 or gb18030") from None
+
+    @field_validator("currency")
+    @classmethod
+    def _is_a_currency(cls, currency: str | None) -> str | None:
+        return currency and currency_named(currency)
 
     @field_validator("unit")
     @classmethod

@@ -8,7 +8,7 @@ from fdp.catalog.items import EXTRA, MEASURES
 from fdp.facts import Kind
 from fdp.sources import limits
 from fdp.sources.cells import Column, Sheet
-from fdp.sources.furniture import check_widths, data_rows
+from fdp.sources.furniture import data_rows, item_rows
 from fdp.sources.header import Header
 from fdp.sources.headings import bare_period, heading, key, scale_of, slug
 from fdp.sources.layouts import PREFER, Block, Period, Pivot, by_measure, by_period, chosen, constant, dated
@@ -53,7 +53,7 @@ class Cutter:
         taken, left = chosen(columns, matches, self.report)
         shared = taken.setdefault(None, {})
         shared |= {PREFER + name: c for name in self.words.source.prefer for c in left if key(c.title) == key(name)}
-        left = [column for column in left if not any(column is each for each in shared.values())]
+        left = [column for column in left if column not in shared.values()]
         self._identify(shared, columns[0])
         if self.kind == "statements" and "item" in shared:
             blocks = self._pivoted(shared, left)
@@ -62,6 +62,10 @@ class Cutter:
             blocks = [self._completed(block, 0) for block in blocks]
         if self.kind == "forecasts":
             blocks = [each for block in blocks for each in by_measure(block)]
+        for block in blocks:
+            if "firm_id" not in block.columns:
+                self.report.problem("no firm is named. Add a column firm_id, or give --firm-id.", self.sheet.name)
+                return None
         if unused := [quoted(column.title) for column in left if column.title]:
             self.report.note(f"Not used: {some(unused, 30)}.", self.sheet.name)
         corner = [] if self.header.labels is None else [self.header.titles[self.header.labels]]
@@ -72,6 +76,9 @@ class Cutter:
         titles = self.header.titles
         matches = [self.words.match(title, self.kind) for title in titles]
         undated = {match.field for match in matches if match and match.period is None}
+        if "fiscal_year" in undated:  # then these may be anything: the day of the export, FY or Q4
+            vague = [key(title) in ("date", "period") for title in titles]
+            matches = [None if v and m and m.field == "period_end" else m for m, v in zip(matches, vague, strict=True)]
         if self.header.labels is not None and self.kind == "statements":
             matches = [m if m and m.field not in NUMBERS | {"item"} and m.period is None else None for m in matches]
             matches[self.header.labels] = Match("item", 0)
@@ -117,8 +124,9 @@ class Cutter:
     def _columns(self, matches: list[Match | None]) -> tuple[list[Column], list[str]]:
         """The rows that are data, and the footnotes."""
         header, down = self.header, self.header.labels is not None
-        numeric = [] if down else [index for index, match in enumerate(matches) if self._is_numeric(index, match)]
-        body = self.sheet.body(header.start, numeric)
+        amounts = [index for index, match in enumerate(matches) if match and match.field in NUMBERS]
+        others = [index for index, match in enumerate(matches) if not match and self._looks_numeric(index)]
+        body = self.sheet.body(header.start, [] if down else amounts, [] if down else others)
         columns = [
             Column(t, cells, body.rows, self.sheet.name) for t, cells in zip(header.titles, body.cells, strict=False)
         ]
@@ -127,12 +135,8 @@ class Cutter:
         for column, match, text in zip(columns, matches, header.units or (), strict=False):
             self._apply_unit(column, text, bool((match and match.field in NUMBERS) or bare_period(column.title)))
         fields = {m.field: c for c, m in reversed(list(zip(columns, matches, strict=True))) if m and m.period is None}
-        if down:
-            filled = np.sum([column.filled() for column in columns], axis=0)
-            keep = (filled > 1) & fields["item"].filled() if "item" in fields else filled > 1
-            footnotes = columns[0].take(np.flatnonzero(filled == 1)[-100:]).text().to_pylist()
-            if body.widths is not None:
-                check_widths(columns[0], np.where(keep, body.widths, -1), columns, self.kind, self.report)
+        if "item" in fields and down:
+            keep, footnotes = item_rows(columns, fields["item"], self.words, body.widths, self.report)
         else:
             keep, footnotes = data_rows(columns, fields, self.kind, body.widths, self.report)
         for name, values in self.words.source.keep.items():
@@ -148,9 +152,7 @@ class Cutter:
                 columns[index] = column.take(positions)
         return columns, footnotes
 
-    def _is_numeric(self, index: int, match: Match | None) -> bool:
-        if match:
-            return match.field in NUMBERS
+    def _looks_numeric(self, index: int) -> bool:
         texts = [row[index] for row in self.sheet.head[self.header.start :] if row[index].lower() not in MISSING]
         return bool(texts) and all(text.lstrip("-").replace(".", "", 1).isdigit() for text in texts)
 
@@ -215,7 +217,7 @@ class Cutter:
         for column in list(left):
             text = column.title.removeprefix(EXTRA)
             period, name = (heading(text).period, heading(text).slug) if across else (None, slug(text))
-            if name and not name.startswith("unnamed_") and period in taken and across == (period is not None):
-                if taken[period].setdefault(EXTRA + name, column) is column:
-                    left[:] = [each for each in left if each is not column]
+            fits = name and not name.startswith("unnamed_") and period in taken and across == (period is not None)
+            if fits and taken[period].setdefault(EXTRA + name, column) is column:
+                left.remove(column)
         return taken

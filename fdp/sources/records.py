@@ -11,7 +11,7 @@ from fdp.sources.furniture import sums_of_others
 from fdp.sources.numbers import times
 from fdp.sources.report import Report, quoted, some
 from fdp.sources.vocabulary import Source
-from fdp.timeline import fiscal_year_of, year_end
+from fdp.timeline import SAME_PERIOD_DAYS, fiscal_year_of, year_end
 
 _COSTS = ("cost_of_goods_sold", "total_operating_costs", "depreciation", "interest_expense")
 
@@ -23,7 +23,7 @@ def records(kind: Kind, frame: pd.DataFrame, source: Source, report: Report) -> 
 
 
 def _statements(frame: pd.DataFrame, source: Source, report: Report) -> pd.DataFrame:
-    if frame["block"].nunique() > 1 and frame["period_end"].notna().any() and frame["period_end"].isna().any():
+    if frame["period_end"].notna().any() and frame["period_end"].isna().any():
         frame = _with_ends_of_other_parts(frame)
     frame = _with_year(frame, "fiscal_year", fiscal_year_of, "period_end", 1, report)
     if "total_assets" in frame:
@@ -35,7 +35,8 @@ def _statements(frame: pd.DataFrame, source: Source, report: Report) -> pd.DataF
             frame = frame[~early]
         else:
             _refuse(frame, early, "published", "is before the period ended. Correct it, or leave it empty.", report)
-    key = frame.filter(["firm_id", "published"]).assign(end=frame["period_end"].fillna(year_end(frame["fiscal_year"])))
+    ends = frame["period_end"].fillna(year_end(frame["fiscal_year"])) - pd.Timedelta(days=SAME_PERIOD_DAYS)
+    key = frame.filter(["firm_id", "published"]).assign(month=ends.to_numpy().astype("datetime64[M]").astype("int32"))
     frame = one_row_each(frame, key, report)
     _refuse_quarters(frame, report)
     if "unit" in frame:
@@ -47,7 +48,7 @@ def _statements(frame: pd.DataFrame, source: Source, report: Report) -> pd.DataF
 
 
 def _with_ends_of_other_parts(frame: pd.DataFrame) -> pd.DataFrame:
-    """One sheet may give the year alone where another gives the day."""
+    """One row or sheet may give the year alone where another gives the day."""
     year = frame["fiscal_year"].fillna(fiscal_year_of(frame["period_end"]))
     ends = frame["period_end"].groupby([frame["firm_id"], year])
     only = ends.transform("min").where(ends.transform("nunique") == 1)

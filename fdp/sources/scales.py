@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fdp.catalog.items import ITEMS
 from fdp.sources.cells import Column
-from fdp.sources.headings import Scale, currency_of
+from fdp.sources.headings import Scale
 from fdp.sources.layouts import Block
 from fdp.sources.numbers import currency_signs
 from fdp.sources.options import Reading
@@ -41,7 +41,7 @@ def default_scales(parts: Sequence[Part], covers: list[str], reading: Reading, r
         if option and (unit or headed) and option not in (unit, *(column.unit for column in headed)):
             report.note("The unit that the file or its source states comes before the option's.", part.sheet)
         currency = title.currency or cover.currency or part.words.source.currency or reading.currency
-        defaults.append(Scale(unit or option, currency and currency_of(currency)))
+        defaults.append(Scale(unit or option, currency))
         if part.kind == "statements":
             stated += [quoted(c.label or c.title) for c in headed] + [f"sheet {quoted(part.sheet)}"] * (
                 unit not in (None, 1)

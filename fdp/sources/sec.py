@@ -32,7 +32,7 @@ def sec_table(path: Path, is_data_set: bool, source: Source) -> Table:
     frame = _news(_statements(facts))
     tags = facts.groupby("item")["tag"].unique()
     notes = [
-        f"Read as statements (sec), from annual reports only; filings: {facts['filing'].nunique():,}. The id is the CIK.",
+        f"Read as statements (sec), from annual reports: {facts['filing'].nunique():,}. The id is the CIK.",
         "; ".join(f"{item} from {some(tags[item], 3)}" for item in source.columns if item in tags) + ".",
         f"Amounts are in units of 1 {some(frame['currency'])}. Other tags, quarters and segments are not used.",
     ]

@@ -12,7 +12,7 @@ from fdp.facts import Kind, Table
 from fdp.sources import limits
 from fdp.sources.cells import Column, Sheet
 from fdp.sources.dates import settle_order
-from fdp.sources.header import find_header
+from fdp.sources.header import Header, find_header
 from fdp.sources.headings import Scale
 from fdp.sources.kinds import kind_of
 from fdp.sources.layouts import PREFER
@@ -23,7 +23,7 @@ from fdp.sources.records import records
 from fdp.sources.report import Report, quoted, some
 from fdp.sources.scales import default_scales, is_money
 from fdp.sources.values import Values
-from fdp.sources.vocabulary import NUMBERS, TIMES, Sources
+from fdp.sources.vocabulary import NUMBERS, TIMES, Sources, Vocabulary
 
 
 def tables_of(
@@ -32,7 +32,9 @@ def tables_of(
     parts, covers = _parts(sheets, kind, reading, sources, report)
     defaults = default_scales(parts, covers, reading, report)
     source = parts[0].words.source
-    numeric = _columns(parts, lambda name: name in NUMBERS) or _columns(parts, lambda name: name.startswith(EXTRA))
+    numeric = _columns(parts, lambda name: name in NUMBERS)
+    if not any(column.typed or column.matches(r"\d[.,]").any() for column in numeric):  # others may be codes: 25.11
+        numeric = _columns(parts, lambda name: name.startswith(EXTRA))
     decimal = settle_decimal(numeric, reading.decimal or source.decimal, parts[0].decimal, report)
     order = settle_order(_columns(parts, lambda name: name in TIMES), reading.date_order or source.date_order, report)
     frames: dict[Kind, list[pd.DataFrame]] = {}
@@ -63,8 +65,8 @@ def _parts(
         words = sources.of(sheet.head)
         header = find_header(sheet, words)
         known = sum(map(words.knows, header.titles)) if header else 0
-        names_firms = header and "firm_id" in words.fields(header.titles, "portfolio")
-        if not header or (sheet.name and header.labels is None and known < 2 and not (names_firms and reading.sheet)):
+        # Among several sheets, one known word is likelier a label with its value on a cover than a header.
+        if not header or (sheet.name and not reading.sheet and known < 2 and not _heads_a_table(header, words)):
             covers += [" ".join(row) for row in sheet.head]
             passed.append(sheet)
             continue
@@ -93,9 +95,14 @@ def _parts(
     return parts, covers
 
 
+def _heads_a_table(header: Header, words: Vocabulary) -> bool:
+    names_firms = "firm_id" in words.fields(header.titles[:1], "portfolio")
+    return header.labels is not None or (names_firms and sum(map(bool, header.titles)) != 2)
+
+
 def _columns(parts: Sequence[Part], wanted: Callable[[str], bool]) -> list[Column]:
     pairs = (pair for part in parts for block in part.blocks for pair in (*block.columns.items(), *block.fallbacks))
-    return list({id(column): column for name, column in pairs if wanted(name)}.values())
+    return list(dict.fromkeys(column for name, column in pairs if wanted(name)))
 
 
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:

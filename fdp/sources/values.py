@@ -39,6 +39,8 @@ class Values:
             used = self._forecasts(block, units, values)
         else:
             used = self._amounts(block, units, values) | (kind != "statements")
+        if len(self.part.blocks) == 1 and not block.partial:
+            self.report.left_out(rows[~used], "with no figure to store", self.part.sheet)
         ids = identifiers(columns["firm_id"], self.report)
         self.report.cells(columns["firm_id"], used & ids.isna().to_numpy(), "is no firm's id. Fill it in on every row.")
         used &= self._times(block, used, values)
@@ -50,7 +52,7 @@ class Values:
         frame = pd.DataFrame({"firm_id": ids, **values, "row": rows}, copy=False)
         frame["sheet"] = pd.Categorical.from_codes(np.zeros(len(rows), "int8"), [self.part.sheet])
         if kind in ("statements", "forecasts"):
-            self._add_currency(frame, headed_currency(block) or self.default.currency)
+            self._add_currency(frame, columns.get("currency"), headed_currency(block) or self.default.currency)
         if "owner" in frame:
             wrong = ~frame["owner"].str.fullmatch(r"[^@\s,;<>]+@[^@\s,;<>]+") & frame["owner"].notna()
             self.report.cells(columns["owner"], wrong.to_numpy(), "is not one e-mail address. Give one, or none.")
@@ -193,10 +195,13 @@ class Values:
         ranks = [wanted.index(text.lower()) if text.lower() in wanted else 99 for text in distinct.to_pylist()]
         return np.array(ranks, float)[codes] * weight
 
-    def _add_currency(self, frame: pd.DataFrame, otherwise: str | None) -> None:
-        if "currency" in frame:
+    def _add_currency(self, frame: pd.DataFrame, column: Column | None, otherwise: str | None) -> None:
+        if column:
             codes = {text: currency_of(text) for text in frame["currency"].dropna().unique()}
             if any(text != code for text, code in codes.items()):
-                frame["currency"] = frame["currency"].map(codes).astype("str")
+                known = frame["currency"].map(codes).astype("str")
+                unknown = (known.isna() & frame["currency"].notna()).to_numpy()
+                self.report.cells(column, unknown, "is no currency. Give its code, like EUR, and any unit under unit.")
+                frame["currency"] = known
         if otherwise:
             frame["currency"] = frame["currency"].fillna(otherwise) if "currency" in frame else otherwise

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from fdp.catalog.items import EXTRA, ITEMS, MEASURES
 from fdp.errors import InputError
 from fdp.facts import Kind
-from fdp.sources.headings import Heading, Scale, heading, key, scale_of
+from fdp.sources.headings import Heading, Scale, currency_of, heading, key, scale_of
 from fdp.sources.report import quoted
 
 _FIRM = ("firm_id", "name", "sector", "region")
@@ -70,6 +70,11 @@ class Source(BaseModel):
     def _is_a_unit(cls, unit: Any) -> float:
         return unit_named(str(unit))
 
+    @field_validator("currency")
+    @classmethod
+    def _is_a_currency(cls, currency: str) -> str:
+        return currency_named(currency)
+
     def over(self, base: "Source") -> "Source":
         """What this one states comes first, and the base supplies the rest."""
         own = {name: getattr(self, name) for name in self.model_fields_set}
@@ -85,6 +90,12 @@ def unit_named(text: str) -> float:
     if unit is None:
         raise ValueError(f"{quoted(text)} is no unit; write 1, 1000, thousands or millions")
     return unit
+
+
+def currency_named(text: str) -> str:
+    if not (code := currency_of(text)):
+        raise ValueError(f"{quoted(text)} is no currency; write its code, like EUR")
+    return code
 
 
 class Match(NamedTuple):

@@ -83,5 +83,5 @@ def _text(cell: object) -> str:
     return cell.isoformat()[:10] if isinstance(cell, date) else str(cell)
 
 
-def _body(rows: list[list[str]], start: int, numeric: Collection[int]) -> Body:
+def _body(rows: list[list[str]], start: int, *numeric: Collection[int]) -> Body:
     return replace(body_of(rows, start, len(rows[0])), widths=None)

@@ -125,6 +125,7 @@ def test_parquet_is_the_same_table(files):
         ("fiscal_year,total_assets\n2020,5\n", "--firm-id"),
         (CLEAN + "B,2020,2020-12-31,Beta,12", "row 4: the row has 5 fields, and the header has 6"),
         (CLEAN + "B,2020,2020-12-31,Beta,1,234,5\n", "row 4: the row has 7 fields"),
+        ("firm_id,year,assets,sales\nA,2020,5,5,\nB,2020,1,5,7\n", "row 3: the row has 5 fields"),
         ('firm_id,name\nA,"Acme\nB,Beta\n', "row 2: a quotation mark is not closed"),
         ("firm_id,year,total_assets,total_assets\nA,2020,1,2\n", "two columns give total_assets"),
         ("firm_id,year,total_assets\n1.23457E+11,2020,1\n", "spreadsheet has rounded"),

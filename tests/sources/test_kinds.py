@@ -119,3 +119,7 @@ def test_a_studys_table_is_refused_with_the_cause(files, content, cause):
 def test_the_polish_table_has_its_published_counts(shared):
     predictors, label = read_labelled(shared / "data/polish/one_year_ahead.arff", "class")
     assert (predictors.shape, label.sum()) == ((5910, 64), 410)
+
+
+def test_a_firms_own_address_is_never_taken_for_its_owners(files):
+    assert files.rows("firm_id,email,exposure\nA,info@example.com,1\n") == [{"firm_id": "A", "exposure": 1}]

@@ -79,6 +79,11 @@ def test_two_different_rows_for_one_period_are_refused_by_name(files):
     assert "revenue differs" in files.refusal("firm_id,year,total_assets,revenue\nA,2020,1,\nA,2020,1,2\n")
 
 
+@pytest.mark.parametrize("ends", [("2020-12-28", "2021-01-02"), ("2020-06-30", "")])
+def test_one_period_under_two_spellings_is_still_one(files, ends):
+    assert "is also in row 2" in files.refusal("id,year,period_end,assets\nA,2020,{},1\nA,2020,{},2\n".format(*ends))
+
+
 def test_sheets_that_contradict_each_other_are_refused(files):
     header = ["firm_id", "year", "total_assets"]
     message = files.refusal({"Old": [header, ["A", 2020, 1]], "New": [header, ["A", 2020, 2]]})
@@ -131,3 +136,13 @@ def test_a_row_of_amounts_without_firm_or_year_is_refused(files):
 
 def test_a_partial_amendment_needs_no_total_assets(files):
     assert files.rows("firm_id,fiscal_year,cash\nA,2020,4\n") == [{"firm_id": "A", "fiscal_year": 2020, "cash": 4}]
+
+
+def test_a_second_statement_may_repeat_the_years_but_not_reorder_them(files):
+    content = "Balance,2019,2020\nTotal assets,1,2\n\nIncome,{}\nRevenue,3,4\n"
+    assert files.rows(content.format("2019,2020"), firm_id="A")[0] == ROWS[0] | {"total_assets": 1, "revenue": 3}
+    assert "row 4, column '2019': '2020' heads another" in files.refusal(content.format("2020,2019"), firm_id="A")
+
+
+def test_a_firm_whose_name_begins_with_total_is_not_dropped_for_lacking_its_year(files):
+    assert "gives no year" in files.refusal("firm_id,name,year,assets\nTTE,Total Energies,,5\nA,Acme,2020,1\n")

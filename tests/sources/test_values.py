@@ -108,6 +108,7 @@ def test_an_order_that_the_file_cannot_settle_is_asked_for(files):
         ("published", "2018-05-01", "before the period ended"),
         ("months", "0", "length of a period"),
         ("unit", "dozens", "no unit"),
+        ("currency", "EUR thousands", "no currency"),
     ],
 )
 def test_a_date_or_length_that_cannot_be_is_refused(files, column, cell, cause):
@@ -132,6 +133,7 @@ def test_spellings_of_a_year(files):
         ("firm_id,year,Total assets ('000),shares\nA,2020,1.1,7\n", {}),
         ("firm_id,year,total_assets,shares\n,,thousands,\nA,2020,1.1,7\n", {}),
         ("All amounts in thousands\nfirm_id,year,total_assets,shares\nA,2020,1.1,7\n", {}),
+        ("Values x 1,000\nfirm_id;year;total_assets;shares\nA;2020;1.1;7\n", {}),
         ("Unit: 1,000\nfirm_id;year;total_assets;shares\nA;2020;1.1;7\n", {}),
         ("firm_id,year,total_assets,shares\nA,2020,1.1,7\nAmounts in $000s\n", {}),
         ("firm_id,year,total_assets,shares\nA,2020,1.1,7\n", {"unit": 1000}),
@@ -144,7 +146,7 @@ def test_a_unit_multiplies_money_wherever_it_is_stated(files, content, options):
 
 
 @pytest.mark.parametrize(
-    "title", ["Firms with revenue above EUR 5 million", "Plan B", "Thousand Oaks branch", "Top 1000"]
+    "title", ["Firms with revenue above EUR 5 million", "Business unit B", "Thousand Oaks branch", "Top 1000"]
 )
 def test_a_title_that_only_mentions_a_size_is_no_unit(files, title):
     assert files.column(f"{title}\nfirm_id,year,total_assets\nA,2020,5\n", "total_assets") == [5]
@@ -185,3 +187,12 @@ def test_costs_are_turned_only_when_negative_throughout(files):
     header = "firm_id,year,assets,cost of sales\n"
     assert files.column(header + "A,2019,9,(5)\nA,2020,9,(6)\n", "cost_of_goods_sold") == [5, 6]
     assert files.column(header + "A,2019,9,5\nA,2020,9,-6\n", "cost_of_goods_sold") == [5, -6]
+
+
+def test_a_code_in_another_column_does_not_settle_the_amounts(files):
+    assert "--decimal" in files.refusal("firm_id;year;code;assets\nA;2020;25.11;1.234\n")
+    assert files.column("firm_id;year;score;assets\nA;2020;0,5;7\n", "extra:score") == [0.5]
+
+
+def test_beside_a_fiscal_year_a_column_called_date_is_not_the_periods_end(files):
+    assert files.column("firm_id,fiscal_year,date,assets\nA,2020,2021-06-08,7\n", "period_end") == [None]

@@ -55,7 +55,8 @@ def test_orbis_years_may_count_back_from_each_firms_last(files):
 
 
 def test_aida_is_italian(files):
-    content = 'Ragione sociale;Codice fiscale;"TOTALE ATTIVO\nmigl EUR\n2019";"Utile Netto\nEUR\n2019"\nAcme;0123;1.234,5;-2.000\n'
+    content = 'Ragione sociale;Codice fiscale;"TOTALE ATTIVO\nmigl EUR\n2019";"Utile Netto\nEUR\n2019"\n'
+    content += "Acme;0123;1.234,5;-2.000\n"
     (row,) = files.rows(content)
     assert (row["firm_id"], row["total_assets"], row["net_income"]) == ("0123", 1234500, -2000)
 
