@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -115,6 +117,16 @@ def label(name: str) -> str:
 
 def is_forecast(name: str) -> bool:
     return name in RATIOS and RATIOS[name].theme == FORECASTS
+
+
+def from_one_statement(name: str) -> bool:
+    """Whether it needs no earlier year, other firm or analyst: it is tried on a statement that has only items."""
+    alone: Any = SimpleNamespace(**dict.fromkeys((*ITEMS, name), np.ones(1)))
+    try:
+        predictor(name)(alone)
+    except AttributeError:
+        return False
+    return True
 
 
 def expand(names: Iterable[str]) -> list[str]:

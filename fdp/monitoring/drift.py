@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kstwo
 
-from fdp.catalog.predictors import is_forecast, label, predictor
+from fdp.catalog.predictors import from_one_statement, label
 from fdp.monitoring.page import AGAINST_TRAINING, MISSING, VALUES, page
 from fdp.results import Drift
 
@@ -23,13 +23,11 @@ FEWEST = 20  # values on each side of a comparison
 
 
 def watched(by_importance: Iterable[str]) -> list[str]:
-    """The most important levels. Ranks cannot drift, and yearly changes swing with every business cycle."""
+    """The most important predictors that one statement gives by itself.
 
-    def is_level(name: str) -> bool:
-        found = predictor(name)
-        return not (found.years or found.ratio.form == "change" or name.endswith("_rank") or is_forecast(name))
-
-    levels = [name for name in by_importance if name != "sector" and is_level(name)]
+    Ranks cannot drift, yearly changes swing with every business cycle, and what looks back shifts as a history grows.
+    """
+    levels = [name for name in by_importance if name != "sector" and from_one_statement(name)]
     return list(dict.fromkeys([*levels[:WATCHED], *ALWAYS_WATCHED]))
 
 

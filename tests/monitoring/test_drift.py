@@ -80,5 +80,7 @@ def test_a_users_column_name_stays_text(firms):
 
 
 def test_levels_are_watched_and_debt_always_is():
-    chosen = watched(["market_return", "sector", "total_assets_rank", "cash_ratio", "roa_change"])
-    assert chosen == ["cash_ratio", "debt_ratio", "current_ratio", "roa"]
+    chosen = watched(
+        ["market_return", "sector", "total_assets_rank", "cash_ratio", "roa_change", "loss_years", "extra:x"]
+    )
+    assert chosen == ["cash_ratio", "extra:x", "debt_ratio", "current_ratio", "roa"]
