@@ -66,6 +66,9 @@ class Cutter:
             if "firm_id" not in block.columns:
                 self.report.problem("no firm is named. Add a column firm_id, or give --firm-id.", self.sheet.name)
                 return None
+            if self.kind in ("statements", "forecasts") and block.columns.keys().isdisjoint((*PERIOD, "latest_year")):
+                self.report.problem("no period is named. Add a column fiscal_year or period_end.", self.sheet.name)
+                return None
         if unused := [quoted(column.title) for column in left if column.title]:
             self.report.note(f"Not used: {some(unused, 30)}.", self.sheet.name)
         corner = [] if self.header.labels is None else [self.header.titles[self.header.labels]]

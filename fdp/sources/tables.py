@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from fdp.catalog.items import EXTRA
 from fdp.errors import InputError
@@ -47,6 +48,7 @@ def tables_of(
     whole = {kind: _stacked(each) for kind, each in frames.items()}
     by_kind = {part.kind: part.words.source for part in parts}
     whole = {kind: records(kind, frame, by_kind[kind], report) for kind, frame in whole.items() if len(frame)}
+    pa.default_memory_pool().release_unused()
     report.refuse_if_wrong()
     if not whole:
         reasons = " ".join(note for note in report.notes if "Left out" in note or "Not used" in note)
