@@ -15,7 +15,7 @@ Kind = Literal["statements", "events", "forecasts", "portfolio"]
 class Table:
     """One kind of input from one file, under our column names, with amounts multiplied out.
 
-    Every frame has `firm_id` and `row`, the row of the file that it came from. A column that the file lacks may be absent.
+    Every frame has `firm_id` and `row`, its row in the file. Columns that the file lacks may be absent.
 
     statements: `fiscal_year` (always), `period_end`, `published`, `months`, `currency`, `unit` (already applied; kept
         to judge rounding), `name`, `sector`, `region`, the items, `extra:` columns. One row for each firm, period and
@@ -43,7 +43,8 @@ class Facts:
         each item and `extra:` column that holds any value. `firm_id` and the other texts are categoricals, and the
         categories of `firm_id` are sorted.
     events: `firm_id`, `date`, `kind` (`failure`, `exit`, `cured`), `event`; without the withdrawn ones.
-    forecasts: `firm_id`, `issued`, `fiscal_year`, `measure`, `value`, `analyst`, `currency`.
+    forecasts: `firm_id`, `issued`, `fiscal_year`, `measure`, `value`, `analyst`, `currency`, and `known`, which is
+        later than `issued` for a restated value.
     portfolio: the latest portfolio file (`firm_id`, `name`, `sector`, `region`, `exposure`, `owner`), if any.
     loads: indexed by `load_id`: `file`, `kind`, `sha256`, `loaded_on`, `rows`.
     """

@@ -1,13 +1,18 @@
 """What a run found: all that its pages and mails are made from, so that they can be made again exactly."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import pandas as pd
 from pydantic import BaseModel
 
+if TYPE_CHECKING:  # small commands read model cards, and pandas is slow to import
+    import pandas as pd
+
 STATUSES = ("scored", "stale", "held", "no_statement", "failed", "exited")
+REASONS = ["reason_1", "reason_2", "reason_3"]
 
 
 class ModelCard(BaseModel, frozen=True):
@@ -99,7 +104,7 @@ class RunResult:
 
     facts: RunFacts
     firms: pd.DataFrame
-    dossiers: "Dossiers"
+    dossiers: Dossiers
     findings: pd.DataFrame
     imputation: pd.DataFrame
     track_record: pd.DataFrame

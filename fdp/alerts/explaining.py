@@ -10,8 +10,7 @@ from fdp.modeling.model import Model
 from fdp.modeling.reasons import Reasons
 from fdp.panel.history import day_number
 from fdp.panel.peers import PeerMedians
-
-REASONS = ["reason_1", "reason_2", "reason_3"]
+from fdp.results import REASONS
 
 
 class Explanation:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fdp import monitoring
 from fdp.alerts import dossiers, evidence
-from fdp.alerts.explaining import REASONS, Explanation
+from fdp.alerts.explaining import Explanation
 from fdp.alerts.listing import BEFORE_COLUMNS, make_list
 from fdp.alerts.scoring import score
 from fdp.catalog.predictors import label
@@ -16,7 +16,7 @@ from fdp.modeling.model import Model
 from fdp.panel import Panel, Snapshot, panel_of
 from fdp.panel.history import Rows
 from fdp.panel.portfolio import described, members, standing
-from fdp.results import STATUSES, Dossiers, Drift
+from fdp.results import REASONS, STATUSES, Dossiers, Drift
 from fdp.settings import Settings
 from fdp.store import history, results, review
 from fdp.store.database import Database

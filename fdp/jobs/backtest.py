@@ -1,14 +1,9 @@
 """Walk forward: each year is scored as `run` would have scored it then."""
 
 import logging
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 from pathlib import Path
-from threading import Lock
-from typing import Any
-from uuid import UUID, uuid4
 
 import pandas as pd
 
@@ -17,6 +12,7 @@ from fdp.errors import InputError
 from fdp.facts import Facts
 from fdp.jobs.dates import checked_as_of
 from fdp.jobs.folders import check_folder, publishing
+from fdp.jobs.spreading import Brief, Spread, once_a_worker
 from fdp.jobs.training import Training, method, notices, policy_of, recipe_of, snapshot_of
 from fdp.jobs.workspace import database_of, stored_facts, today
 from fdp.progress import track
@@ -26,17 +22,12 @@ from fdp.settings import Settings
 from fdp.store import history, results
 
 log = logging.getLogger(__name__)
-Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-_loading = Lock()
 
 
-@dataclass(frozen=True)
-class Source:
-    """Where a worker finds the facts. Its copies are equal, so each worker reads them once."""
-
-    settings: Settings = field(compare=False)
+@dataclass(frozen=True, eq=False)
+class Source(Brief):
+    settings: Settings
     last_load: int
-    token: UUID = field(default_factory=uuid4)
 
 
 class Backtest:
@@ -70,13 +61,12 @@ class Backtest:
 
 def score_year(item: tuple[Source, date]) -> tuple[pd.DataFrame, ModelCard]:
     (source, day), settings = item, item[0].settings
-    with _loading:
-        facts = _facts(source)
+    facts = _facts(source)
     snapshot = snapshot_of(facts, day, settings)
     model = Training(snapshot, recipe_of(settings, facts)).model(settings.base_rate)
     return scored_on(snapshot, day, model), model.card
 
 
-@lru_cache(maxsize=1)
+@once_a_worker
 def _facts(source: Source) -> Facts:
     return stored_facts(source.settings, source.last_load)

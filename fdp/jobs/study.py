@@ -1,14 +1,9 @@
 """One of the papers' experiments, on the store or on a labelled table."""
 
 import logging
-import threading
-import uuid
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -18,6 +13,7 @@ from fdp.errors import InputError
 from fdp.jobs.folders import check_folder, publishing
 from fdp.jobs.inbox import check_paths
 from fdp.jobs.intake import reading_of
+from fdp.jobs.spreading import Brief, Spread, once_a_worker
 from fdp.jobs.workspace import stored_facts, today
 from fdp.panel import Snapshot
 from fdp.progress import track
@@ -28,27 +24,16 @@ from fdp.research.data import Data
 from fdp.settings import Settings
 
 log = logging.getLogger(__name__)
-Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-_loading = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
-    """All that a worker needs to rebuild the bench. Its copies are equal, so each worker does that once."""
-
+class Order(Brief):
     name: str
     settings: Settings
     full: bool
     as_of: date
     source: str
     table: tuple[pd.DataFrame, pd.Series] | None
-    token: uuid.UUID = field(default_factory=uuid.uuid4)
-
-    def __hash__(self) -> int:
-        return hash(self.token)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Order) and other.token == self.token
 
 
 def order(settings: Settings, name: str, table: Path | None, label: str | None, full: bool, **reading: str) -> Order:
@@ -85,12 +70,10 @@ def conduct(order: Order, out: Path | None = None, spread: Spread = map) -> Path
 
 
 def run_trial(item: tuple[Order, trial.Trial]) -> trial.Outcome:
-    with _loading:
-        data = _bench(item[0]).data
-    return trial.run(item[1], data)
+    return trial.run(item[1], _bench(item[0]).data)
 
 
-@lru_cache(maxsize=1)
+@once_a_worker
 def _bench(order: Order) -> Bench:
     settings = order.settings
     if order.table:

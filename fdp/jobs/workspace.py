@@ -1,10 +1,10 @@
 """The home and its database, open for a job."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import date
 from typing import TYPE_CHECKING
 
+from fdp.errors import InputError
 from fdp.settings import Settings
 
 if TYPE_CHECKING:
@@ -21,19 +21,26 @@ def prepare_home(settings: Settings) -> None:
     settings.inbox.mkdir(exist_ok=True)
 
 
-@contextmanager
-def database_of(settings: Settings) -> Iterator["Database"]:
+def database_of(settings: Settings) -> AbstractContextManager["Database"]:
+    prepare_home(settings)
+    return _opened(settings)
+
+
+def _opened(settings: Settings) -> AbstractContextManager["Database"]:
     from fdp.store.database import open_database
 
-    prepare_home(settings)
     url = settings.database_url.get_secret_value() if settings.database_url else None
-    with open_database(url, settings.home) as database:
-        yield database
+    return open_database(url, settings.home)
 
 
 def stored_facts(settings: Settings, last_load: int | None = None) -> "Facts":
+    """Also on a Dask worker, which has no home."""
     from fdp.store.facts import read_ledger
 
-    with database_of(settings) as database, database.transaction() as session:
+    if not settings.database_url and not (settings.home / "postgres").exists():
+        raise InputError(
+            f"Nothing is stored in {settings.home}. Load files first; workers on other machines need FDP_DATABASE_URL."
+        )
+    with _opened(settings) as database, database.transaction() as session:
         ledger = read_ledger(session, last_load)
     return ledger.facts(settings.calendar)

@@ -9,9 +9,11 @@ import pandas as pd
 
 from fdp.errors import InputError
 from fdp.facts import Facts, Kind, Table
+from fdp.ledger.comparison import MIXED
 from fdp.ledger.events import post_events, standing_events
 from fdp.ledger.forecasts import post_forecasts, standing_forecasts
 from fdp.ledger.frames import COLUMNS, DATE, amounts, shaped, stack
+from fdp.ledger.portfolio import latest_portfolio, post_portfolio
 from fdp.ledger.statements import post_statements
 from fdp.ledger.vintages import vintages
 from fdp.timeline import Calendar, year_end
@@ -43,9 +45,8 @@ class Ledger:
         )
         events = standing_events(self.rows["events"], self.loads["loaded_on"])
         forecasts = standing_forecasts(self.rows["forecasts"])
-        forecasts = forecasts.assign(issued=forecasts["restated"].fillna(forecasts["issued"]))
-        portfolio = self.rows["portfolio"]
-        portfolio = portfolio[portfolio["load_id"] == portfolio["load_id"].max()].reset_index(drop=True)
+        forecasts = forecasts.assign(known=forecasts["restated"].fillna(forecasts["issued"]))
+        portfolio = latest_portfolio(self.rows["portfolio"])
         return Facts(
             statements,
             events[["firm_id", "date", "kind", "event"]].astype({"firm_id": "str"}).reset_index(drop=True),
@@ -89,12 +90,13 @@ def post(
         if kind == "statements":
             added[kind], outcomes = post_statements(stored, incoming, days, calendar, correct)
             _require_total_assets(outcomes, numbered)
+            _require_one_currency(outcomes, numbered)
         elif kind == "events":
             added[kind], outcomes = post_events(stored, incoming, loads["file"], correct)
         elif kind == "forecasts":
             added[kind], outcomes = post_forecasts(stored, incoming, days, correct)
         else:
-            added[kind], outcomes = incoming, incoming[["load_id"]].assign(outcome="in the portfolio from now on")
+            added[kind], outcomes = incoming, post_portfolio(stored, incoming, loads["file"])
         messages |= {number: _message(numbered[number], rows) for number, rows in outcomes.groupby("load_id")}
     return Posting(Ledger(loads, added), [messages[number] for number in sorted(messages)])
 
@@ -114,10 +116,22 @@ def _require_total_assets(outcomes: pd.DataFrame, tables: dict[int, Table]) -> N
             )
 
 
+def _require_one_currency(outcomes: pd.DataFrame, tables: dict[int, Table]) -> None:
+    for row in outcomes[outcomes["outcome"] == MIXED].head(1).itertuples():
+        raise InputError(
+            f"{tables[row.load_id].path}, row {row.row}, column currency: this gives {row.firm_id} {row.fiscal_year} "
+            "in another currency, but not all of its stored amounts. Give them all, so that none keeps the old one."
+        )
+
+
 def _message(table: Table, outcomes: pd.DataFrame) -> str:
     counts = outcomes["outcome"].value_counts()
     words = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
     message = f"{table.path.name}: {table.kind}: {words}."
+    if counts.get("redated"):
+        message += " A redated statement was not known before its new `published`."
+    if "remark" in outcomes:
+        message += "".join(f" {remark}" for remark in outcomes["remark"].dropna().head(20))
     if counts.get("restated"):
         message += (
             " A restatement is known from its `published`, or else from today; --correct makes it hold for all dates."

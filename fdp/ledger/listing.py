@@ -10,6 +10,7 @@ from fdp.ledger.book import Ledger
 from fdp.ledger.events import standing_events
 from fdp.ledger.forecasts import latest_forecasts, standing_forecasts
 from fdp.ledger.frames import amounts, rows_of
+from fdp.ledger.portfolio import latest_portfolio
 from fdp.panel.history import History
 from fdp.timeline import Calendar
 
@@ -47,6 +48,5 @@ def listing(ledger: Ledger, kind: Kind, calendar: Calendar, as_of: date | None =
         rows = latest_forecasts(rows_of(rows, rows["restated"].fillna(rows["issued"]) <= moment))
         columns = ["firm_id", "issued", "fiscal_year", "measure", "value", "analyst", "currency"]
         return rows.sort_values(["firm_id", "issued", "fiscal_year", "measure", "analyst", "value"])[columns]
-    rows = ledger.rows[kind]
-    rows = rows[rows["load_id"] == rows["load_id"].max()]
+    rows = latest_portfolio(ledger.rows[kind])
     return rows.sort_values("firm_id")[["firm_id", "name", "sector", "region", "exposure", "owner"]]

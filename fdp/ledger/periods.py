@@ -17,6 +17,16 @@ def period_key(versions: pd.DataFrame) -> Rows:
     return firm_day(versions["firm_id"].cat.codes.to_numpy(), day_number(versions["period"]))
 
 
+def among(keys: Rows, others: Rows) -> np.ndarray:
+    """As `np.isin`, which takes seconds on millions of large numbers."""
+    return _look_up(keys, others, np.zeros_like(others), 0) == 0
+
+
+def repeats(keys: Rows) -> np.ndarray:
+    ordered = np.sort(keys)
+    return among(keys, ordered[1:][np.diff(ordered) == 0])
+
+
 def assign_periods(stored: pd.DataFrame, incoming: pd.DataFrame) -> pd.Series:
     """The `period` of each incoming row."""
     firms = incoming["firm_id"].cat.categories
@@ -28,10 +38,10 @@ def assign_periods(stored: pd.DataFrame, incoming: pd.DataFrame) -> pd.Series:
     new = rows[dated & (rows["period"] == _UNKNOWN)].sort_values(["firm", "end"])
     opens = (new["firm"].diff() != 0) | (new["end"].diff() > SAME_PERIOD_DAYS)
     opened = new[opens]
-    has_end = np.isin(_key(known, "period"), _key(known[known["end"] != _UNKNOWN], "period"))
+    has_end = among(_key(known, "period"), _key(known[known["end"] != _UNKNOWN], "period"))
     adopted = _by_year(opened, known[~has_end])
     adopted[opened.duplicated(["firm", "year"], keep="last")] = _UNKNOWN
-    taken = np.isin(_key(opened, "end"), _key(known, "period"))
+    taken = among(_key(opened, "end"), _key(known, "period"))
     names = np.where(adopted == _UNKNOWN, opened["end"] + taken, adopted)
     rows.loc[new.index, "period"] = names[opens.cumsum().to_numpy() - 1]
 
@@ -61,7 +71,7 @@ def _by_year(rows: pd.DataFrame, known: pd.DataFrame) -> Rows:
 
 def _look_up(asked: Rows, keys: Rows, periods: Rows, tolerance: int) -> Rows:
     """The latest period whose key is near enough."""
-    if not len(keys):
+    if not len(keys) or not len(asked):
         return np.full(len(asked), _UNKNOWN)
     order = np.lexsort((periods, keys))
     found = order[np.searchsorted(keys[order], asked + tolerance, side="right") - 1]

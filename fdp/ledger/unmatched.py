@@ -1,14 +1,20 @@
 """Identifiers that match no statement. A failure lost to a dropped zero would silently become a survivor."""
 
+from datetime import date
+
 import pandas as pd
 
 from fdp.facts import Facts
 
 
-def unmatched(facts: Facts) -> pd.DataFrame:
+def unmatched(facts: Facts, as_of: date = date.max) -> pd.DataFrame:
     """`kind`, `firm_id`, and a `hint` where only leading zeros, case or a spreadsheet's `.0` differ."""
     filers = facts.statements["firm_id"].cat.categories
-    others = {"events": facts.events, "forecasts": facts.forecasts, "portfolio": facts.portfolio}
+    others = {
+        "events": facts.events[facts.events["date"] <= pd.Timestamp(as_of)],
+        "forecasts": facts.forecasts[facts.forecasts["known"] <= pd.Timestamp(as_of)],
+        "portfolio": facts.portfolio,
+    }
     strangers = pd.concat(
         pd.DataFrame({"kind": kind, "firm_id": pd.Index(rows["firm_id"].unique()).astype("str").difference(filers)})
         for kind, rows in others.items()

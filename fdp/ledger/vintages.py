@@ -5,7 +5,7 @@ import pandas as pd
 
 from fdp.catalog.items import ITEMS
 from fdp.ledger.frames import amounts, rows_of, stack
-from fdp.ledger.periods import period_key
+from fdp.ledger.periods import period_key, repeats
 from fdp.timeline import Calendar, year_end
 
 # How a version enters its period.
@@ -20,7 +20,7 @@ DESCRIPTION = ["period_end", "months", "currency", "name", "sector", "region"]
 def vintages(versions: pd.DataFrame, loaded_on: pd.Series, calendar: Calendar) -> pd.DataFrame:
     """As `Facts.statements`, but `period_end` stays missing where none was stated. `versions` are oldest first."""
     key = period_key(versions)
-    several = pd.Series(key).duplicated(keep=False).to_numpy()
+    several = repeats(key)
     single = rows_of(versions, ~several)
     folded = _fold(versions[several], key[several], loaded_on, calendar)
     known = pd.concat([_known(single, single["period_end"], loaded_on, calendar), folded["known"]], ignore_index=True)
@@ -51,6 +51,9 @@ def _fold(versions: pd.DataFrame, key: np.ndarray, loaded_on: pd.Series, calenda
 
     undated = versions["published"].isna() | (entry == CORRECTS)
     known = _known(versions, versions["period_end"].where(undated).groupby(key).transform("last"), loaded_on, calendar)
+    # What was loaded without a date precedes its restatement, even one published before the lag had passed.
+    amended_on = versions["published"].where(entry == FILED).groupby(key).transform("min")
+    known = known.mask(versions["published"].isna() & (amended_on < known), amended_on)
     redated = last(entry == REDATES)
     not_before = versions["published"].where(order == redated).groupby(key).transform("max")
     moved = (order < redated) & (known < not_before)

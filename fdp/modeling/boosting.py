@@ -4,6 +4,7 @@ Each fit takes one thread, so that it gives the same trees on any machine; `fit`
 """
 
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -32,6 +33,7 @@ CATBOOST = {
     "border_count": 32,
     "leaf_estimation_iterations": 1,
 }
+_MANY_ROWS = 1500
 
 
 class Member(Protocol):
@@ -65,10 +67,31 @@ class LightGBM:
         return self.booster.predict(x, raw_score=True, num_threads=1)
 
     def contributions(self, x: Matrix) -> np.ndarray:
-        return self.booster.predict(x, pred_contrib=True, num_threads=1)[:, :-1]
+        """Rows that fall on the same side of each split of a tree share its SHAP values, so each is asked for once."""
+        if len(x) < _MANY_ROWS or np.isnan(x).any():
+            return self._shap(x)
+        values, by_column = np.zeros(x.shape[::-1]), np.ascontiguousarray(x.T, "float64")
+        for number, tree in enumerate(self.booster.dump_model()["tree_info"]):
+            if splits := list(_splits(tree["tree_structure"])):
+                sides = sum((by_column[column] <= at) * (1 << bit) for bit, (column, at) in enumerate(splits))
+                _, first, alike = np.unique(sides, return_index=True, return_inverse=True)
+                shap = self._shap(x[first], start_iteration=number, num_iteration=1)
+                for column in {column for column, _ in splits}:
+                    values[column] += shap[alike, column]
+        return values.T
+
+    def _shap(self, x: Matrix, **trees: int) -> np.ndarray:
+        return self.booster.predict(x, pred_contrib=True, num_threads=1, **trees)[:, :-1]
 
     def to_bytes(self) -> bytes:
         return self.booster.model_to_string().encode()
+
+
+def _splits(node: dict[str, Any]) -> Iterator[tuple[int, float]]:
+    if "split_feature" in node:
+        yield node["split_feature"], node["threshold"]
+        yield from _splits(node["left_child"])
+        yield from _splits(node["right_child"])
 
 
 class CatBoost:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fdp.catalog.predictors import predictor
-from fdp.catalog.ratio import Ratio
+from fdp.catalog.ratio import FORECASTS, Ratio
 from fdp.modeling.model import SECTOR
 from fdp.panel.accounts import Accounts
 from fdp.panel.peers import PeerMedians
@@ -81,6 +81,8 @@ class Reasons:
         return ratio(self.accounts), ratio(self.accounts.back(years)), *self.peers.of(ratio, self.sectors)
 
     def _sentence(self, row: int, column: int, theme: str) -> str:
+        if column < 0 and theme == FORECASTS:
+            return "No analyst's forecast of this firm is known"
         if column < 0:
             return f"{theme}: the statement lacks the figures, so those of its peers were assumed"
         if (name := self.names[column]) == SECTOR:

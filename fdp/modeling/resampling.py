@@ -53,9 +53,8 @@ def resample(name: str, x: Matrix, y: np.ndarray, seed: int) -> tuple[Matrix, np
     if name == "kmeans_smote":
         # By default it wants clusters in which half the firms fail, which real portfolios do not have.
         sampler.set_params(cluster_balance_threshold=fewest / len(y), density_exponent=1.0)
-    scaler = load(
-        "sklearn.preprocessing:StandardScaler"
-    )()  # or the column with the largest unit would choose the neighbours
+    # Unscaled, the column with the largest unit would choose the neighbours.
+    scaler = load("sklearn.preprocessing:StandardScaler")()
     try:
         grown, labels = sampler.fit_resample(scaler.fit_transform(x.astype("float64")), y)
     except (RuntimeError, ValueError) as error:

@@ -28,6 +28,6 @@ def consensus_of(forecasts: pd.DataFrame, asked: pd.DataFrame) -> dict[str, Cons
 
 def _standing(pairs: pd.DataFrame, day: pd.Series) -> "pd.api.typing.SeriesGroupBy":
     """Each analyst's latest forecast, at most a year old."""
-    valid = pairs[pairs["issued"].between(add_months(day, -FORECAST_MONTHS), day)]
+    valid = pairs[pairs["issued"].between(add_months(day, -FORECAST_MONTHS), day) & (pairs["known"] <= day)]
     latest = valid.drop_duplicates(["position", "measure", "analyst"], keep="last")
     return latest.groupby(["measure", "position"], observed=True)["value"]

@@ -35,9 +35,9 @@ class Snapshot:
 
     @cached_property
     def forecasts(self) -> pd.DataFrame:
-        issued = self.facts.forecasts[self.facts.forecasts["issued"] <= pd.Timestamp(self.as_of)]
+        issued = self.facts.forecasts[self.facts.forecasts["known"] <= pd.Timestamp(self.as_of)]
         issued = issued.assign(firm=self.firms.get_indexer(issued["firm_id"])).drop(columns="firm_id")
-        return issued.astype({"fiscal_year": "int64"}).sort_values("issued", kind="stable")
+        return issued.astype({"fiscal_year": "int64"}).sort_values(["issued", "known"], kind="stable")
 
     @cached_property
     def firm_hash(self) -> NDArray[np.uint64]:

@@ -9,7 +9,6 @@ from fdp.reports.formats import day
 from fdp.results import STATUSES, RunFacts
 
 UNVOUCHED = ("stale", "held", "no_statement")
-REASONS = ["reason_1", "reason_2", "reason_3"]
 
 
 @dataclass(frozen=True)

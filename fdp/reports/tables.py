@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from fdp.catalog.grades import PD_COLUMNS
-from fdp.reports.listing import REASONS
+from fdp.results import REASONS
 
 RUN_COLUMNS = [
     *("firm_id", "name", "fiscal_year", "status", *PD_COLUMNS, "grade", "alert", "change", *REASONS),

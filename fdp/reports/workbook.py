@@ -10,7 +10,8 @@ import xlsxwriter
 
 from fdp.catalog.grades import HORIZONS, PD_COLUMNS
 from fdp.reports.formats import STATUS_WORDS, day, sentence
-from fdp.reports.listing import REASONS, Listing
+from fdp.reports.listing import Listing
+from fdp.results import REASONS
 
 MOST_ROWS = 5_000
 EXCEL_ROWS = 1_048_575

@@ -7,13 +7,21 @@ from typing import Any
 import pandas as pd
 import psycopg
 import pyarrow as pa
+from pgpq import ArrowToPostgresBinaryEncoder
 from psycopg import sql
 from pyarrow import csv
 
 _BATCH = 50_000  # rows; the server reads one batch while the next is written
-_NO_HEADER = csv.WriteOptions(include_header=False)
+_OF_POSTGRES = {
+    "int4": pa.int32(),
+    "int8": pa.int64(),
+    "float8": pa.float64(),
+    "float8[]": pa.list_(pa.float64()),
+    "date": pa.date32(),
+    "text": pa.string(),
+}
 _TEXT = pa.dictionary(pa.int32(), pa.string())
-ARROW = {
+_OF_PANDAS = {
     "int32": pa.int32(),
     "int64": pa.int64(),
     "float64": pa.float64(),
@@ -24,18 +32,22 @@ ARROW = {
 
 
 def copy_in(connection: psycopg.Connection[Any], table: str, frame: pd.DataFrame) -> None:
-    """NaN and NaT become NULL."""
+    """In Postgres's binary format, which spares both sides the printing and parsing of numbers. NaN becomes NULL."""
     frame = frame.loc[:, [frame[name].notna().any() for name in frame]]
     if frame.empty:
         return
-    columns = sql.SQL(", ").join(map(sql.Identifier, frame.columns))
-    command = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv)").format(sql.Identifier(table), columns)
-    with connection.cursor() as cursor, cursor.copy(command) as copy:
-        for start in range(0, len(frame), _BATCH):
-            batch = pa.Table.from_pandas(frame.iloc[start : start + _BATCH], preserve_index=False, nthreads=1)
-            plain = [c.cast(pa.date32()) if pa.types.is_timestamp(c.type) else c for c in batch.columns]
-            csv.write_csv(pa.table(plain, batch.column_names), text := pa.BufferOutputStream(), _NO_HEADER)
-            copy.write(memoryview(text.getvalue()).cast("B"))
+    target, columns = sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, frame.columns))
+    with connection.cursor() as cursor:
+        described = cursor.execute(sql.SQL("SELECT {} FROM {} LIMIT 0").format(columns, target)).description or ()
+        schema = pa.schema({column.name: _OF_POSTGRES[column.type_display] for column in described})
+        encoder = ArrowToPostgresBinaryEncoder(schema)
+        with cursor.copy(sql.SQL("COPY {} ({}) FROM STDIN (FORMAT binary)").format(target, columns)) as copy:
+            copy.write(encoder.write_header())
+            for start in range(0, len(frame), _BATCH):
+                rows = pa.Table.from_pandas(frame.iloc[start : start + _BATCH], preserve_index=False, nthreads=1)
+                for batch in rows.cast(schema).to_batches():
+                    copy.write(encoder.write_batch(batch))
+            copy.write(encoder.finish())
 
 
 def copy_out(connection: psycopg.Connection[Any], query: sql.Composable, types: Mapping[str, str]) -> pd.DataFrame:
@@ -44,7 +56,7 @@ def copy_out(connection: psycopg.Connection[Any], query: sql.Composable, types: 
     with connection.cursor() as cursor, cursor.copy(sql.SQL("COPY ({}) TO STDOUT (FORMAT csv)").format(query)) as copy:
         for row in copy:
             text.write(row)
-    schema = pa.schema({name: ARROW[to] for name, to in types.items()})
+    schema = pa.schema({name: _OF_PANDAS[to] for name, to in types.items()})
     if not text.tell():
         return schema.empty_table().to_pandas()
     table = csv.read_csv(

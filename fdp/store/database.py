@@ -70,7 +70,7 @@ def explained() -> Iterator[None]:
 
 
 @contextmanager
-def open_database(url: str | None, home: Path, migrated: bool = True) -> Iterator[Database]:
+def open_database(url: str | None, home: Path) -> Iterator[Database]:
     """An existing server, or else the home's own."""
     with ExitStack() as stack:
         if url:
@@ -81,9 +81,8 @@ def open_database(url: str | None, home: Path, migrated: bool = True) -> Iterato
 
             database = Database(stack.enter_context(own_server(home)))
         stack.callback(database.engine.dispose)
-        if migrated:
-            with database.transaction() as session:
-                migrate(driver(session))
+        with database.transaction() as session:
+            migrate(driver(session))
         yield database
 
 

@@ -30,15 +30,21 @@ def read_ledger(session: Session, up_to: int | None = None, kinds: Collection[Ki
 
 def append(session: Session, added: Ledger, options: str) -> None:
     statements = added.rows["statements"]
-    carried = statements[amounts(statements)].notna().groupby(statements["load_id"]).any()
-    names = {number: carried.columns[has].tolist() for number, has in carried.iterrows()}
+    carried = statements[amounts(statements)].groupby(statements["load_id"]).count()
+    names = {number: carried.columns[counts > 0].tolist() for number, counts in carried.iterrows()}
     for number, load in added.loads.assign(loaded_on=added.loads["loaded_on"].dt.date).to_dict("index").items():
         session.add(Load(id=number, options=options, amounts=names.get(number, []), **load))
     session.flush()
     for kind, rows in added.rows.items():
         # An id keeps the order of versions; a load's number in its high bits needs no look at the table.
         rows = rows.assign(id=(np.int64(added.loads.index.min()) << 32) + np.arange(len(rows)))
-        copy_in(driver(session), kind, _pack_extras(rows, names))
+        if not (extras := _extras(list(rows))):
+            copy_in(driver(session), kind, rows)
+            continue
+        for number, part in rows.groupby("load_id"):
+            copy_in(
+                driver(session), kind, part.drop(columns=extras).assign(extra=_packed(part[_extras(names[number])]))
+            )
 
 
 def _read(session: Session, kind: Kind, loads: list[Load]) -> pd.DataFrame:
@@ -61,15 +67,13 @@ def _extras(names: list[str]) -> list[str]:
     return [name for name in names if name.startswith(EXTRA)]
 
 
-def _pack_extras(rows: pd.DataFrame, names: dict[int, list[str]]) -> pd.DataFrame:
-    if not (extras := _extras(list(rows))):
-        return rows
-    packed = pd.Series(None, rows.index, dtype="str")
-    for number, part in rows[extras].groupby(rows["load_id"]):
-        if own := _extras(names[number]):
-            cells = [pa.array(part[name]).cast(pa.string()).fill_null("NULL") for name in own]
-            packed[part.index] = "{" + pd.Series(pc.binary_join_element_wise(*cells, ","), part.index, "str") + "}"
-    return rows.drop(columns=extras).assign(extra=packed)
+def _packed(extras: pd.DataFrame) -> pd.arrays.ArrowExtensionArray | None:
+    if extras.empty:
+        return None
+    values = pa.array(extras.to_numpy().ravel(), from_pandas=True)
+    return pd.arrays.ArrowExtensionArray(
+        pa.LargeListArray.from_arrays(np.arange(len(extras) + 1) * extras.shape[1], values)
+    )
 
 
 def _unpack_extras(rows: pd.DataFrame, loads: list[Load]) -> pd.DataFrame:

@@ -14,7 +14,7 @@ distributed = pytest.importorskip("distributed")
 
 @pytest.fixture
 def cluster(tmp_path):
-    port, quiet = free_port(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": tmp_path}
+    port, quiet = free_port(), {"cwd": tmp_path}
     dask, address, local = (
         [sys.executable, "-m", "dask"],
         f"tcp://127.0.0.1:{port}",

@@ -11,6 +11,7 @@ from fdp.facts import Table
 from fdp.ledger import Ledger, post
 from fdp.ledger.listing import listing
 from fdp.ledger.unmatched import unmatched
+from fdp.panel import Snapshot
 from fdp.timeline import Calendar
 
 CALENDAR = Calendar()
@@ -87,6 +88,70 @@ def test_correction_can_move_the_day_of_publication(books):
     assert books.on("2021-11-01", "revenue") == [[50]]
 
 
+def test_restatement_published_before_the_lag_had_passed_still_counts(books):
+    books.load({"total_assets": 90, "published": "2021-05-15"})
+    assert books.on("2021-05-15", "total_assets", "revenue") == books.on(None, "total_assets", "revenue") == [[90, 50]]
+
+
+def test_item_that_follows_from_restated_figures_does_not_unbalance_the_past(books):
+    books.load({"total_liabilities": 60})
+    books.load({"total_liabilities": 130, "equity": -30, "cash": 5})
+    assert books.on("2021-06-30", "total_liabilities", "equity", "cash") == [[60, None, 5]]
+    assert books.on(None, "total_liabilities", "equity") == [[130, -30]]
+
+
+def test_amendment_loaded_as_a_correction_hides_no_statement_however_often(books):
+    books.load({"firm_id": "b", "total_assets": 7})
+    amendment = [{"firm_id": f, "total_assets": a, "published": "2022-09-01"} for f, a in (("a", 90), ("b", 7))]
+    for correct in (False, True, True):
+        books.load(*amendment, correct=correct)
+    assert books.on("2021-06-30", "total_assets") == [[90], [7]]
+
+
+def test_first_filing_loaded_again_as_a_correction_leaves_its_restatement():
+    books, first = Books(), {"total_assets": 100, "published": "2021-03-01"}
+    books.load(first)
+    books.load({"total_assets": 90, "published": "2022-03-01"})
+    assert "1 unchanged" in books.load(first, correct=True).messages[0]
+    assert books.on(None, "total_assets") == [[90]]
+
+
+def test_correction_can_relabel_a_currency_but_not_convert_half_a_statement(books):
+    books.load({"currency": "HRK", "total_assets": 100})
+    with pytest.raises(InputError, match="another currency"):
+        books.load({"currency": "EUR", "total_assets": 13}, correct=True)
+    books.load({"currency": "EUR", "total_assets": 100}, correct=True)
+    assert books.on(None, "currency", "revenue") == [["EUR", 50]]
+
+
+def test_correction_of_an_event_leaves_the_firms_other_events(books):
+    books.event("bankruptcy", 2015)
+    books.event("cured", 2016, correct=True)
+    books.event("bankruptcy", 2020)
+    books.event("bankruptcy", 2020, "2020-03-01")
+    assert "Taken back: a, failure in 2020" in books.event("withdrawn", 2020, "2020-03-01", correct=True).messages[0]
+    assert books.on(None, "event_year", kind="events") == [[2015], [2016]]
+
+
+def test_no_firm_leaves_the_portfolio_without_a_word(books):
+    books.load({"firm_id": "a"}, {"firm_id": "b"}, kind="portfolio")
+    assert "before: 1, such as b" in books.load({"firm_id": "a"}, kind="portfolio").messages[0]
+    parts = [Table(Path(firm), "portfolio", pd.DataFrame({"firm_id": [firm], "row": 2})) for firm in "ab"]
+    with pytest.raises(InputError, match="no firm in common"):
+        post(Ledger(), parts, CALENDAR, date(2024, 1, 1))
+
+
+def test_restated_forecast_does_not_become_the_analysts_latest(books):
+    def forecast(issued, value):
+        row = {"fiscal_year": 2021, "issued": issued, "measure": "eps", "analyst": "x", "value": value}
+        books.load(row, kind="forecasts", on="2021-06-01")
+
+    for issued, value in (("2021-02-01", 2.0), ("2021-04-01", -5.0), ("2021-02-01", 2.1)):
+        forecast(issued, value)
+    snapshot = Snapshot(books.ledger.facts(CALENDAR), date(2021, 6, 30), CALENDAR)
+    assert snapshot.at_risk(snapshot.as_of).consensus("eps").mean.tolist() == [-5]
+
+
 def test_restatement_in_another_currency_inherits_no_amount():
     books = Books()
     books.load({"total_assets": 100, "revenue": 50, "currency": "HRK"})
@@ -146,12 +211,29 @@ rows = st.fixed_dictionaries(
 )
 
 
-@given(st.lists(rows, min_size=1, max_size=4))
+@given(st.lists(st.tuples(rows, st.booleans()), min_size=1, max_size=4))
 def test_loading_a_row_again_adds_nothing(loads):
     books = Books()
-    for row in loads:
-        books.load(row)
-        assert books.load(row).added.rows["statements"].empty
+    for row, correct in loads:
+        books.load(row, correct=correct)
+        assert books.load(row, correct=correct).added.rows["statements"].empty
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["bankruptcy", "exit", "cured", "withdrawn"]), st.integers(2020, 2022), st.booleans()
+        ),
+        min_size=1,
+        max_size=5,
+    )
+)
+def test_correcting_an_event_again_changes_nothing(loads):
+    books = Books()
+    for word, year, has_day in loads:
+        row = (word, year, f"{year}-03-01" if has_day else None)
+        books.event(*row, correct=True)
+        assert books.event(*row, correct=True).added.rows["events"].empty
 
 
 @given(st.lists(rows, min_size=1, max_size=4), st.integers(4, 9))
