@@ -98,7 +98,7 @@ class RunResult:
     imputation: `predictor`, `label`, `level` (the group whose median was used), `training_rows`, `portfolio_rows`.
     track_record: out-of-sample PDs with their outcomes: `as_of`, `firm_id`, `pd_1y`, `failed`, `weight` (the rows
         that a sampled row stands for), `altman` (Z'', higher is safer).
-    last_year: the PDs of a year before against what happened: `firm_id`, `pd_1y`, `failed`, `altman`, `pd_now`.
+    last_year: an earlier list against what happened: `as_of`, `firm_id`, `pd_1y`, `failed`, `altman`, `pd_now`.
         `failed` is NaN where the outcome is not known. Empty if no model from before those outcomes exists.
     """
 

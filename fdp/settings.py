@@ -4,7 +4,7 @@ import difflib
 import logging
 import os
 import tomllib
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -56,7 +56,7 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     )
     base_rate: Probability | None = None
 
-    predictors: Names = ("default",)
+    predictors: Names = Field(("default",), min_length=1)
     extra_predictors: Names = ()
     imputation: str = "sector_year_median"
     resampling: str = "none"
@@ -74,7 +74,7 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     @classmethod
     def _is_a_day_of_every_year(cls, value: str) -> str:
         try:
-            date.fromisoformat(f"2001-{value}")
+            datetime.strptime(f"2001-{value}", "%Y-%m-%d")
         except ValueError:
             raise ValueError("give a month and a day that every year has, as in 06-30") from None
         return value
@@ -129,8 +129,10 @@ def load_settings() -> Settings:
             key = variable.removeprefix("FDP_").lower()
             if key in Settings.model_fields:
                 values[key], origins[key] = value, "FDP_"
-            else:
-                log.warning("%s is no setting of fdp.%s", variable, _nearest(key))
+            elif meant := _nearest(key):
+                raise InputError(f"{variable}: there is no such setting.{meant}")
+            else:  # another program's, perhaps
+                log.warning("%s is no setting of fdp.", variable)
     try:
         return Settings.model_validate(values | {"home": home})
     except ValidationError as error:
@@ -138,7 +140,7 @@ def load_settings() -> Settings:
 
 
 def _nearest(key: str) -> str:
-    return "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(key, Settings.model_fields, 1))
+    return "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(key, Settings.model_fields, 1, 0.75))
 
 
 def _explain(problem: Any, origins: dict[str, str]) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fdp.catalog.amounts import derived
-from fdp.catalog.items import BALANCE, IDENTITIES, ITEMS, NETTED
+from fdp.catalog.items import BALANCE, IDENTITIES, ITEMS, NETTED, SUBTOTALS
 from fdp.catalog.ratio import Values, or_zero
 
 TOLERANCE = 0.01  # of the total, for rounding
@@ -63,6 +63,7 @@ class _Checks:
     def __init__(self, statements: pd.DataFrame) -> None:
         self.statements = statements
         self.absent = np.broadcast_to(np.nan, len(statements))
+        self.totals: dict[str, Values] = {}
 
     def stated(self, column: str) -> Values:
         return self.statements[column].to_numpy("float64") if column in self.statements else self.absent
@@ -75,7 +76,10 @@ class _Checks:
             if name in self.statements:
                 if not item.signed and name not in NETTED:
                     yield self._negative(name, "held", "cannot be below zero")
-                yield from (self._exceeds(name, total) for total in item.part_of if total in self.statements)
+                yield from (self._exceeds(total, name) for total in item.part_of)
+        for total, *parts in SUBTOTALS:
+            if len(given := [part for part in parts if part in self.statements]) > 1:
+                yield self._exceeds(total, *given)
         if "equity" in self.statements:
             yield self._identity(BALANCE, "held")
 
@@ -98,14 +102,22 @@ class _Checks:
             lambda row: f"{ITEMS[name].label}: {amount(self.stated(name)[row])} is negative; {name} {words}",
         )
 
-    def _exceeds(self, part: str, total: str) -> Check:
-        excess = self.stated(part) - self.stated(total)
-        return Check(
-            "part_exceeds_total",
-            "held",
-            self._beyond_rounding(excess, self.stated(total), (part, total)) & (self.stated(total) >= 0),
-            lambda row: f"A part exceeds its total: {self._quote(part, row)} is above {self._quote(total, row)}",
-        )
+    def _exceeds(self, total: str, *parts: str) -> Check:
+        """The total may be derived. Parts that only together are too large are told of together."""
+        if total not in self.totals:
+            self.totals[total] = derived(total, self.stated)
+        whole, amounts = self.totals[total], [self.stated(part) for part in parts]
+        excess = (sum(map(or_zero, amounts)) if len(parts) > 1 else amounts[0]) - whole
+        fails = self._beyond_rounding(excess, whole, [whole, *amounts]) & (whole >= 0)
+        for alone in amounts if len(parts) > 1 else ():
+            fails &= ~(alone > whole * (1 + TOLERANCE))
+
+        def message(row: int) -> str:
+            quoted = " plus ".join(self._quote(part, row) for part in parts if not np.isnan(self.stated(part)[row]))
+            how = ", as the other items give it" if np.isnan(self.stated(total)[row]) else ""
+            return f"A part exceeds its total: {quoted} is above {total} ({amount(whole[row])}){how}"
+
+        return Check("part_exceeds_total", "held", fails, message)
 
     def _identity(self, identity: tuple[str, ...], severity: str) -> Check:
         total, first, second, *optional = identity
@@ -115,7 +127,7 @@ class _Checks:
             with_minority = gap - or_zero(self.stated(optional[0]))
             gap = np.where(np.abs(with_minority) < np.abs(gap), with_minority, gap)
         scale = np.fmax.reduce([np.abs(self.stated(name)) for name in identity[:3]])
-        fails = self._beyond_rounding(np.abs(gap), scale, identity[:3])
+        fails = self._beyond_rounding(np.abs(gap), scale, [self.stated(name) for name in identity[:3]])
         hint = ""
         if optional:
             minority = (gap > 0) & (gap <= UNSTATED_MINORITY * scale) & np.isnan(self.stated(optional[0]))
@@ -132,11 +144,11 @@ class _Checks:
             ),
         )
 
-    def _beyond_rounding(self, excess: Values, scale: Values, names: tuple[str, ...]) -> Mask:
+    def _beyond_rounding(self, excess: Values, scale: Values, amounts: list[Values]) -> Mask:
         """Amounts given in whole units can be out by one of them, however small the firm."""
         fails = excess > TOLERANCE * np.abs(scale)
         rows = np.flatnonzero(fails)
         unit = np.nan_to_num(self.stated("unit")[rows], nan=1.0)
-        whole = np.logical_and.reduce([self.stated(name)[rows] % unit == 0 for name in names])
+        whole = np.logical_and.reduce([or_zero(values[rows]) % unit == 0 for values in amounts])
         fails[rows[whole & (excess[rows] <= unit)]] = False
         return fails

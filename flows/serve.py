@@ -89,7 +89,8 @@ async def _tell_of_failures(client: PrefectClient, settings: Settings, yearly: U
         for run in await _runs(client, [yearly, daily], StateType.FAILED, StateType.CRASHED):
             if TOLD not in run.tags:
                 message = (run.state and run.state.message) or "The run ended without a message."
-                await asyncio.to_thread(report_failure, settings, run.id, run.deployment_id == yearly, message)
+                started = run.start_time or DateTime.now("UTC")
+                await asyncio.to_thread(report_failure, settings, run.id, run.deployment_id == yearly, started, message)
                 await client.update_flow_run(run.id, tags=[*run.tags, TOLD])
                 log.warning("A scheduled run failed, and the operator was told: %s", message)
     except (FdpError, httpx.HTTPError) as error:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from fdp.errors import FdpError, InputError
@@ -10,6 +10,7 @@ from fdp.flows.api import reporting
 from fdp.settings import Settings
 
 R = TypeVar("R")
+WORKER_SECONDS = 120
 
 
 def run_spread(name: str, settings: Settings, work: Callable[[Any], R]) -> R:
@@ -40,13 +41,30 @@ def _here(function: Callable[[Any], R], items: Iterable[Any]) -> Iterator[R]:
 
 
 def _on_dask(function: Callable[[Any], R], items: Iterable[Any]) -> Iterator[R]:
+    from distributed import KilledWorker
     from prefect import task
     from prefect.cache_policies import NO_CACHE
     from prefect.utilities.annotations import opaque
 
-    piece = task(cache_policy=NO_CACHE)(function)
+    piece: Any = task(cache_policy=NO_CACHE)(function)
     for future in [piece.submit(opaque(item)) for item in items]:
-        yield future.result()
+        while not future.wrapped_future.done():
+            future.wait(1)
+            _need_workers(future.wrapped_future.client)
+        try:
+            yield future.result()
+        except (KilledWorker, CancelledError) as error:
+            raise FdpError(f"The Dask cluster lost part of the work. Nothing was written. {error}") from None
+
+
+def _need_workers(client: Any) -> None:
+    """Dask itself would wait for ever."""
+    try:
+        client.wait_for_workers(1, timeout=WORKER_SECONDS)
+    except (TimeoutError, OSError, RuntimeError):
+        raise FdpError(
+            f"The Dask cluster has had no worker for {WORKER_SECONDS} seconds. Each needs this version of fdp."
+        ) from None
 
 
 def _dask_runner(address: str) -> Any:

@@ -63,6 +63,7 @@ CREATE TABLE failed_jobs (
     created_at timestamptz NOT NULL DEFAULT now(),
     flow_run text NOT NULL UNIQUE,
     command text NOT NULL,
+    refused_load integer,  -- the last load, if the job found too few statements to publish
     error text NOT NULL
 );
 

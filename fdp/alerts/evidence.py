@@ -54,7 +54,10 @@ def last_year(snapshot: Snapshot, day: date, listed: pd.DataFrame, firms: pd.Dat
     after = standing(snapshot, codes, min(snapshot.as_of, (pd.Timestamp(day) + pd.DateOffset(years=1)).date()))
     failed = (after["status"] == "failed") | (snapshot.events.next("failure", codes, start) <= start + 365)
     unseen = (after["status"] == "exited") | (bool(snapshot.rule) & (after["row"] == then["row"]))
+    if not snapshot.rule and not (snapshot.events.failures(np.arange(len(snapshot.firms))) > start).any():
+        unseen[:] = True  # nobody may have been recording failures
     return rows.assign(
+        as_of=pd.Timestamp(day),
         failed=failed.astype("float64").mask(unseen & ~failed),
         altman=altman_z_general(snapshot.accounts(then["row"].to_numpy(), day)),
         pd_now=firms.set_index("firm_id")["pd_1y"].reindex(rows["firm_id"]).to_numpy(),

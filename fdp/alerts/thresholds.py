@@ -28,7 +28,9 @@ class Policy:
         elif self.review_capacity and pd_1y.count():
             watch = float(pd_1y.nlargest(self.review_capacity).min())
             basis = f"the team can review {self.review_capacity:,} firms"
-        return Thresholds(watch=watch, distress=max(self.distress_pd, watch), basis=basis)
+        if watch > self.distress_pd:
+            watch, basis = self.distress_pd, f"{basis}, but no firm in distress is left off"
+        return Thresholds(watch=watch, distress=self.distress_pd, basis=basis)
 
 
 def alert(pd_1y: pd.Series, thresholds: Thresholds) -> pd.Series:

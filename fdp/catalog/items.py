@@ -29,7 +29,7 @@ ITEMS = {
     item.name: item
     for item in (
         Item("cash", "Cash", "balance", part_of=_CURRENT_ASSET),
-        Item("receivables", "Receivables", "balance", part_of=("total_assets",)),
+        Item("receivables", "Receivables", "balance", part_of=_CURRENT_ASSET),
         Item("short_term_receivables", "Short-term receivables", "balance", part_of=_CURRENT_ASSET),
         Item("accrued_income", "Prepayments and accrued income", "balance", part_of=("total_assets",)),
         Item("inventory", "Inventory", "balance", part_of=_CURRENT_ASSET),
@@ -70,6 +70,12 @@ IDENTITIES = (
     ("revenue", "cost_of_goods_sold", "gross_profit"),
     ("ebitda", "ebit", "depreciation"),
     ("revenue", "total_operating_costs", "ebitda"),
+)
+# The first item is at least the sum of the others, which do not overlap.
+SUBTOTALS = (
+    ("current_assets", "cash", "receivables", "inventory"),
+    ("total_assets", "current_assets", "fixed_assets"),
+    ("total_liabilities", "current_liabilities", "long_term_debt"),
 )
 ZERO_IF_ABSENT = ("minority_interest",)
 # Below zero these are net figures or reversals. The statement can still be true, but the item is not used.

@@ -47,8 +47,8 @@ def _move(staging: Path, folder: Path, discarded: Path) -> None:
     for entry in list(staging.iterdir()):
         target = folder / entry.name
         if entry.is_dir() and target.is_dir():
-            # A user's own files in a folder of the same name stay.
-            for old in target.glob("*.html"):
+            # Pages of firms that are no longer listed go. A user's own files stay.
+            for old in target.glob(f"*-{'[0-9a-f]' * 10}.html"):
                 if not (entry / old.name).exists():
                     old.rename(discarded / old.name)
             _move(entry, target, discarded)

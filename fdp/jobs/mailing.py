@@ -8,10 +8,11 @@ from functools import lru_cache
 
 import pandas as pd
 
-from fdp.errors import FdpError, OutageError
+from fdp.errors import FdpError, InputError, OutageError
 from fdp.mail import Letter, Postman
+from fdp.mail.message import mailbox
 from fdp.reports.letters import failure_letter, letter
-from fdp.results import RunResult
+from fdp.results import REASONS, RunResult
 from fdp.settings import Settings
 from fdp.store import results, review
 from fdp.store.database import Database, Session
@@ -19,9 +20,25 @@ from fdp.store.tables import Delivery, DeliveryAttempt, RunRecord
 from fdp.timeline import a_year_before
 
 log = logging.getLogger(__name__)
+_SHOWN = [
+    "firm_id",
+    "name",
+    "status",
+    "pd_1y",
+    "grade",
+    "alert",
+    "change",
+    "warnings",
+    "override",
+    "exposure",
+    *REASONS,
+]
 
 
 def postman(settings: Settings) -> Postman:
+    for address in (*settings.mail_to, *settings.mail_operator):
+        if mailbox(address) is None:
+            raise InputError(f"FDP_MAIL_TO or FDP_MAIL_OPERATOR: {address!r} is not one e-mail address.")
     return Postman(_smtp_url(settings), settings.mail_from, settings.outbox)
 
 
@@ -32,21 +49,19 @@ def plan(session: Session, settings: Settings, run: RunRecord, firms: pd.DataFra
     owed = {}
     for delivery, attempt in review.deliveries(session):
         outcome = attempt.outcome if attempt else "failed"
-        if outcome == "failed" and (delivery.recipient not in readers or delivery.channel != channel):
-            session.add(DeliveryAttempt(delivery_id=delivery.id, outcome="dropped", error="no longer a recipient"))
-        elif (
-            outcome != "dropped"
-            and delivery.channel == channel
-            and delivery.recipient in readers
-            and delivery.as_of <= run.as_of
-        ):
+        if (delivery.channel, channel) == ("smtp", "outbox"):
+            continue  # still owed when the server is set again
+        reads = delivery.channel == channel and delivery.recipient in readers
+        if outcome == "failed" and (not reads or _revoked(delivery, settings)):
+            session.add(_dropped(delivery, "no longer a recipient"))
+        elif outcome != "dropped" and reads and delivery.as_of <= run.as_of:
             had[delivery.recipient].append(delivery)
             owed[delivery.id] = outcome == "failed"
 
     this_year = settings.calendar.yearly_dates(a_year_before(run.as_of), run.as_of)[-1]
     for address, (owner, theirs) in readers.items():
         alerts = theirs[theirs["alert"] != ""]
-        list_digest = _digest(theirs[["firm_id", "status", "pd_1y", "grade", "alert", "override"]])
+        list_digest = _digest(theirs[_SHOWN])
         alerts_digest = _digest(alerts[["firm_id", "alert"]])
         last = max(had[address], key=lambda d: (d.as_of, d.id), default=None)
         if run.command == "score":
@@ -56,9 +71,7 @@ def plan(session: Session, settings: Settings, run: RunRecord, firms: pd.DataFra
         if not news:
             continue
         same_day = [delivery for delivery in had[address] if delivery.as_of == run.as_of]
-        session.add_all(
-            DeliveryAttempt(delivery_id=d.id, outcome="dropped", error="revised") for d in same_day if owed[d.id]
-        )
+        session.add_all(_dropped(delivery, "revised") for delivery in same_day if owed[delivery.id])
         session.add(
             Delivery(
                 run_id=run.id,
@@ -87,6 +100,8 @@ def send_owed(database: Database, settings: Settings, at_hand: dict[int, RunResu
 
     with database.transaction() as session:
         owed = [delivery for delivery, _ in review.owed(session) if delivery.channel == _channel(settings)]
+        session.add_all(_dropped(d, "no longer a recipient") for d in owed if _revoked(d, settings))
+        owed = [delivery for delivery in owed if not _revoked(delivery, settings)]
     for delivery in owed:
         attempt = DeliveryAttempt(delivery_id=delivery.id, outcome="sent")
         try:
@@ -124,6 +139,16 @@ def tell_operator(settings: Settings, what: str, message: str, message_id: str) 
             errors.append(error)
     if len(errors) == max(len(addresses), 1):
         raise errors[0]
+
+
+def _revoked(delivery: Delivery, settings: Settings) -> bool:
+    """The whole list is for those who may read it today, whoever could when it was made."""
+    entitled = {"", *map(str.lower, settings.mail_to)}
+    return delivery.owner is None and delivery.recipient.lower() not in entitled
+
+
+def _dropped(delivery: Delivery, why: str) -> DeliveryAttempt:
+    return DeliveryAttempt(delivery_id=delivery.id, outcome="dropped", error=why)
 
 
 def _smtp_url(settings: Settings) -> str | None:

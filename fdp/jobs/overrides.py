@@ -17,7 +17,7 @@ def add(
 ) -> Override:
     """It answers the latest list, so it counts from that list's date: making that list again shows it."""
     from fdp.catalog.grades import GRADES
-    from fdp.store import results
+    from fdp.jobs.review import row_on_list
 
     if grade is not None and grade not in GRADES:
         raise InputError(f"There is no grade {grade!r}. They are {', '.join(GRADES)}.")
@@ -25,11 +25,7 @@ def add(
         run = history.latest_run(session)
         if run is None:
             raise InputError("There is no list to override yet. `fdp run` makes one.")
-        status = results.frame(session, run, "firms", columns=["status"], filters=[("firm_id", "==", firm_id)])[
-            "status"
-        ]
-        if status.empty:
-            raise InputError(f"{firm_id!r} is not in the portfolio of {run.as_of}. Ids are text: zeros and case count.")
+        status = row_on_list(session, run, firm_id)["status"]
         if status.iloc[0] in ("failed", "exited"):
             raise InputError(f"{firm_id!r} has {status.iloc[0]}. To score it again, load a `cured` event.")
         if expires and expires < run.as_of:

@@ -1,7 +1,5 @@
 """Looking back at a published list: one firm's page, or the whole report again."""
 
-import hashlib
-import re
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
@@ -12,6 +10,7 @@ from fdp import reports
 from fdp.errors import InputError
 from fdp.jobs.folders import publishing
 from fdp.jobs.workspace import database_of
+from fdp.reports.firm import page_name
 from fdp.results import Dossiers, RunFacts, RunResult
 from fdp.settings import Settings
 from fdp.store import history, results
@@ -24,24 +23,30 @@ def firm_page(settings: Settings, firm_id: str, as_of: date | None, out: Path | 
     with database_of(settings) as database:
         with database.transaction() as session:
             run = _latest(session, as_of)
-            own = {"filters": [("firm_id", "==", firm_id)]}
-            firms, findings = (results.frame(session, run, name, **own) for name in ("firms", "findings"))
+            firms, own = row_on_list(session, run, firm_id), {"filters": [("firm_id", "==", firm_id)]}
+            findings = results.frame(session, run, "findings", **own)
             dossiers = Dossiers(
                 **{part.name: results.frame(session, run, part.name, **own) for part in fields(Dossiers)}
             )
-        if firms.empty:
-            raise InputError(f"{firm_id!r} is not in the portfolio of {run.as_of}. Ids are text: zeros and case count.")
         if dossiers.statements.empty:
             from fdp.jobs.dossier import dossier_of  # the model libraries, which a listed firm does not need
 
             dossiers, moved_most = dossier_of(database, run, firms)
             firms = firms.assign(moved_most=moved_most)
     page = reports.firm_page(RunFacts.model_validate(run.facts), firms.iloc[0], dossiers, findings)
-    name = f"{re.sub(r'[^A-Za-z0-9_]+', '-', firm_id)[:60]}-{hashlib.sha256(firm_id.encode()).hexdigest()[:6]}.html"
+    name = Path(page_name(firm_id)).name
     file = (out or settings.reports / "firms") / name
     with publishing(file.parent) as staging:
         (staging / name).write_bytes(page.encode())
     return file.absolute(), firms.iloc[0]
+
+
+def row_on_list(session: Session, run: RunRecord, firm_id: str) -> pd.DataFrame:
+    text = firm_id.encode(errors="replace").decode()  # an argument can hold any bytes
+    row = results.frame(session, run, "firms", filters=[("firm_id", "==", text)])
+    if row.empty:
+        raise InputError(f"{firm_id!r} is not in the portfolio of {run.as_of}. Ids are text: zeros and case count.")
+    return row
 
 
 def render_again(settings: Settings, number: int | None, as_of: date | None, out: Path) -> Path:

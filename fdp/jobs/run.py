@@ -14,8 +14,9 @@ from fdp.jobs.folders import check_folder, publishing
 from fdp.jobs.ingest import receive, unread
 from fdp.jobs.intake import Intake
 from fdp.jobs.review import write_pages
-from fdp.jobs.succession import stored_model, succeed, version_in_use
+from fdp.jobs.succession import stored_model, succeed, use_reference, version_in_use
 from fdp.jobs.training import Training, method, notices, recipe_of, snapshot_of
+from fdp.jobs.unattended import REFUSAL
 from fdp.ledger.unmatched import unmatched
 from fdp.panel.findings import findings
 from fdp.reports.formats import counted
@@ -44,7 +45,7 @@ class Run:
         self.intake, self.year, self.out, self.unattended = intake, year, out, unattended
         self.training: Training | None = None
         self.decision: Decision | None = None
-        mailing.postman(settings)  # refuses a wrong URL before the work
+        mailing.postman(settings)  # refuses a wrong URL or address before the work
         check_folder(out or settings.reports)
 
     def stages(self) -> dict[str, Callable[[], None]]:
@@ -54,7 +55,7 @@ class Run:
         return {"Ingest": self.ingest, "Validate": self.validate, **model, **scoring}
 
     def ingest(self) -> None:
-        """A call that cannot give a list stores nothing."""
+        """A wrong file, year or setting stores nothing."""
         arrival = receive(self.database, self.settings, self.intake, unread(self.database, self.settings, self.intake))
         facts = arrival.ledger.facts(self.settings.calendar)
         self.snapshot = snapshot_of(facts, checked_as_of(facts, self.year, self.settings), self.settings)
@@ -64,7 +65,7 @@ class Run:
 
     def validate(self) -> None:
         log.info("Validating")
-        self.findings = findings(self.snapshot, unmatched(self.snapshot.facts))
+        self.findings = findings(self.snapshot, unmatched(self.snapshot.facts, self.snapshot.as_of))
         self.portfolio = Portfolio(self.database, self.snapshot, self.command)
         held = self.findings[self.findings["severity"] == "held"].drop_duplicates(["firm_id", "period_end"])
         log.info(
@@ -73,10 +74,8 @@ class Run:
             f"{len(self.findings):,}",
             f"{len(held):,}",
         )
-        if self.portfolio.shortfall and self.unattended and self.command == "run":
-            raise FdpError(
-                f"{self.portfolio.shortfall} No list was published. The daily job tries again when files arrive."
-            )
+        if self.portfolio.shortfall and self.unattended:
+            raise FdpError(f"{self.portfolio.shortfall} {REFUSAL}")
 
     def impute(self) -> None:
         log.info("Deriving predictors, and what fills their gaps")
@@ -93,10 +92,15 @@ class Run:
         """Instead of `impute` and `retrain`. A user with few failures needs no yearly run first."""
         if in_use := version_in_use(self.database, self.snapshot):
             self.model = stored_model(self.database, in_use)
+            if self.model.card.kind == "reference" and self.model.card.base_rate != self.settings.base_rate:
+                reason = "The setting base_rate changed."
+                self.model = use_reference(self.database, self.snapshot.as_of, self.settings.base_rate, reason)
             return
         self.training = Training(self.snapshot, self.recipe)
         if self.training.enough:
-            raise InputError(f"No model was in use on {self.snapshot.as_of}. `fdp run` trains one.")
+            raise InputError(
+                f"No model was in use on {self.snapshot.as_of}. Any files were loaded; `fdp run` trains one."
+            )
         self.retrain()
 
     def score(self) -> None:

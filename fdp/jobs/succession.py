@@ -41,18 +41,18 @@ def succeed(
     if version_in_use(database, snapshot) is None:
         if snapshot.rule:
             raise FdpError(f"No list was made, as no model is in use. {decision.reason}")
-        stand_in = archive.reference_model(base_rate)
         reason = "The reference model stands in, as the new model was rejected and none was in use."
-        _record(
-            database,
-            snapshot.as_of,
-            "promote",
-            stand_in,
-            Decision(candidate=stand_in.card.version, incumbent=None, promoted=True, reason=reason),
-        )
+        use_reference(database, snapshot.as_of, base_rate, reason)
     version = version_in_use(database, snapshot)
     assert version
     return candidate if version == candidate.card.version else stored_model(database, version), decision
+
+
+def use_reference(database: Database, as_of: date, base_rate: float | None, reason: str) -> Model:
+    model = archive.reference_model(base_rate)
+    decision = Decision(candidate=model.card.version, incumbent=None, promoted=True, reason=reason)
+    _record(database, as_of, "promote", model, decision)
+    return model
 
 
 def _decided_before(database: Database, snapshot: Snapshot, version: str) -> Decision | None:

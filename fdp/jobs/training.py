@@ -6,11 +6,13 @@ from datetime import date
 from fdp.alerts.thresholds import Policy
 from fdp.catalog.items import EXTRA
 from fdp.catalog.predictors import expand
+from fdp.catalog.rules import RULES
 from fdp.errors import InputError
 from fdp.facts import Facts
 from fdp.modeling.archive import reference_model
 from fdp.modeling.fitting import fit, prepare
 from fdp.modeling.model import Model
+from fdp.modeling.preparation import IMPUTATIONS
 from fdp.modeling.recipe import DEFAULT, Recipe
 from fdp.panel import Snapshot, training_panel
 from fdp.results import ModelCard
@@ -34,6 +36,8 @@ def recipe_of(settings: Settings, facts: Facts) -> Recipe:
         raise InputError(
             f"extra_predictors: no statement has the column {unknown[0]!r}. They have: {', '.join(extras) or 'none'}."
         )
+    if settings.imputation not in IMPUTATIONS:
+        raise InputError(f"There is no imputation {settings.imputation!r}. Choose from {', '.join(IMPUTATIONS)}.")
     if settings.learner != DEFAULT or settings.resampling != "none":
         from fdp.modeling import learners, resampling
 
@@ -58,7 +62,8 @@ class Training:
             raise InputError(
                 f"By {snapshot.as_of} only {self.failures} firms had entered the state {snapshot.distress}, which "
                 f"needs {snapshot.rule.needs}. A model needs {FEWEST_BY_RULE}, and the reference model predicts "
-                "bankruptcy, so it cannot stand in. Load more years, or choose another FDP_DISTRESS."
+                "bankruptcy, so it cannot stand in. Any files were loaded; load more years, or choose "
+                "another FDP_DISTRESS."
             )
         self.enough = bool(snapshot.rule) or (self.failures >= FEWEST_FAILURES and not self.panel.rows["failed"].all())
         self.preparation = prepare(recipe, self.panel) if self.enough else None
@@ -73,6 +78,11 @@ class Training:
 def notices(card: ModelCard, as_of: date) -> list[str]:
     """What a reader of this model's PDs must know."""
     said = []
+    if rule := RULES.get(card.distress):
+        said.append(
+            f"Failure here is no bankruptcy, but a statement that meets the rule {card.distress}: “{rule.words}”. "
+            "Horizons count statements."
+        )
     if card.kind == "reference":
         level = (
             f"set to a base rate of {card.base_rate:.2%} a year"

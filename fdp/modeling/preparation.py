@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from fdp.errors import InputError
 from fdp.modeling.recipe import Recipe
 from fdp.panel import Panel
 
@@ -48,8 +47,6 @@ class Preparation(BaseModel, frozen=True):
 
     @classmethod
     def learn(cls, recipe: Recipe, panel: Panel, names: list[str]) -> Self:
-        if recipe.imputation not in IMPUTATIONS:
-            raise InputError(f"There is no imputation {recipe.imputation!r}. Choose from {', '.join(IMPUTATIONS)}.")
         x = panel.features[names].to_numpy("float32")
         bounds = np.array([_bounds(column, recipe.clip) for column in x.T], "float32").reshape(-1, 2)
         values = pd.DataFrame(np.clip(x, *bounds.T))

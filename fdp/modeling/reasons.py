@@ -1,7 +1,7 @@
 """Plain sentences from SHAP values, one for each theme, so that they do not repeat each other."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ class Reasons:
         """
         totals = self.shap.T.groupby(self.theme).sum().T
         best = {theme: self._spokesman(self.shap.to_numpy(), theme, totals[theme].to_numpy()) for theme in totals}
-        unstated = np.column_stack([best[theme] < 0 for theme in totals]) if len(totals.columns) else 0
+        unstated = np.column_stack([(best[theme] < 0) | (totals[theme] == 0) for theme in totals])
         order = np.argsort(1e3 * unstated - totals.to_numpy(), axis=1, kind="stable")[:, :most]
         values, themes = totals.to_numpy(), list(totals.columns)
         return pd.DataFrame(
@@ -40,6 +40,7 @@ class Reasons:
                 (row, themes[at], values[row, at], self._sentence(row, best[themes[at]][row], themes[at]))
                 for row, ranked in enumerate(order)
                 for at in ranked
+                if themes[at] != "Sector" or values[row, at]
             ],
             columns=["row", "theme", "log_odds", "sentence"],
         )
@@ -77,6 +78,11 @@ class Reasons:
         merit[~self.stated[:, columns]] = -np.inf
         return np.where(np.isfinite(merit).any(axis=1), columns[merit.argmax(axis=1)], -1)
 
+    @cached_property
+    def _filed_sectors(self) -> pd.Series:
+        """The model knows the statement's sector, which a portfolio file may contradict."""
+        return self.accounts.snapshot.describe(self.accounts, "sector")
+
     def _compute_figures(self, ratio: Ratio, years: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         return ratio(self.accounts), ratio(self.accounts.back(years)), *self.peers.of(ratio, self.sectors)
 
@@ -87,7 +93,7 @@ class Reasons:
             return f"{theme}: the statement lacks the figures, so those of its peers were assumed"
         if (name := self.names[column]) == SECTOR:
             more = "more" if self.shap.iat[row, column] > 0 else "less"
-            return f"Firms in {self.sectors.iat[row]} have failed {more} often than their statements suggested"
+            return f"Firms in {self._filed_sectors.iat[row]} have failed {more} often than their statements suggested"
         ratio, years = predictor(name).quoted, max(predictor(name).years, 1)
         now, before, median, in_sector = (figure[row] for figure in self._figures(ratio, years))
         context = [

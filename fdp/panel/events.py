@@ -31,6 +31,10 @@ class Events:
         """The day of each firm's first such event after its day; NEVER if none."""
         return self._neighbour(kind, firms, days, 0, NEVER)
 
+    def since_cure(self, kind: str, firms: Rows, days: Rows) -> Rows:
+        """The day of each firm's first such event that no cure up to its day has undone."""
+        return self.next(kind, firms, self.last("cured", firms, days) - 1)
+
     def gone(self, firms: Rows, days: Rows) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Failed, and exited. Only a later `cured` undoes either, and a failure outranks an exit."""
         cured = np.maximum(self.last("cured", firms, days), -NEVER + 1)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from fdp.catalog.ratio import Ratio
 from fdp.panel.accounts import Accounts
+from fdp.panel.portfolio import described
 
 FEWEST = 5  # firms behind a median
 
@@ -14,7 +15,8 @@ FEWEST = 5  # firms behind a median
 class PeerMedians:
     def __init__(self, peers: Accounts) -> None:
         self.peers = peers
-        self.sectors = peers.snapshot.describe(peers, "sector").str.casefold().to_numpy()
+        firms = pd.DataFrame({"firm_id": peers.snapshot.firms.take(peers.firm), "latest": peers.rows})
+        self.sectors = described(peers.snapshot, firms)["sector"].str.casefold().to_numpy()
         self._medians = cache(self._compute)
 
     def of(self, ratio: Ratio, sectors: pd.Series) -> tuple[np.ndarray, np.ndarray]:

@@ -45,9 +45,7 @@ def standing(snapshot: Snapshot, firms: Rows, day: date) -> pd.DataFrame:
     )
     row = np.where(np.isin(status, SCORABLE), sound, NONE)
     shown = snapshot.accounts(np.where(row == NONE, latest, row), day)
-    event_day = np.where(
-        failed, snapshot.events.last("failure", firms, today), snapshot.events.last("exit", firms, today)
-    )
+    event_day = np.where(failed, *(snapshot.events.since_cure(kind, firms, today) for kind in ("failure", "exit")))
     table = pd.DataFrame(
         {
             "firm_id": snapshot.firms.take(firms),

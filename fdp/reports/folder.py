@@ -25,6 +25,7 @@ def write_run(result: RunResult, folder: Path) -> None:
     _write(folder / "data_quality.html", quality_page(result, listing))
     _write(folder / "validation.html", validation_page(result, track_record))
     _write(folder / "run.json", result.facts.model_dump_json(indent=2))
+    (folder / "firms").mkdir()
     for firm in records(listing.firms[listing.firms["firm_id"].isin(list(dossiers))]):
         _write(folder / page_name(firm.firm_id), dossier_page(result.facts, firm, dossiers[firm.firm_id], root="../"))
 
@@ -35,5 +36,4 @@ def write_backtest(result: BacktestResult, folder: Path) -> None:
 
 
 def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(exist_ok=True)
     path.write_bytes(f"{text}\n".encode())

@@ -28,6 +28,7 @@ def validation_page(result: RunResult, track_record: Evidence) -> str:
         track_record=track_record,
         years=_by_date(result.track_record) if track_record.rows else {},
         last_year=last_year,
+        listed_on=result.last_year["as_of"].max() if last_year.rows else None,
         unknown_outcomes=len(result.last_year) - len(last_year.table),
         decline=statistics.auc_decline(facts.model.auc or float("nan"), last_year.auc()),
         grades=GRADES,

@@ -1,8 +1,8 @@
 """Which runs there were. Nothing here loads a frame, so small commands stay quick."""
 
-from datetime import date
+from datetime import date, datetime
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from fdp.store.tables import FailedJob, Load, RunRecord
 
@@ -38,5 +38,19 @@ def yearly_run_owed(session: Session) -> FailedJob | None:
     ).first()
     if failed is None:
         return None
-    since = select(RunRecord.id).where(RunRecord.command == "run", RunRecord.created_at > failed.created_at)
-    return None if session.exec(since).first() else failed
+    return None if yearly_run_since(session, failed.created_at) else failed
+
+
+def yearly_run_since(session: Session, moment: datetime) -> bool:
+    since = select(RunRecord.id).where(RunRecord.command == "run", RunRecord.created_at > moment)
+    return session.exec(since).first() is not None
+
+
+def last_load(session: Session) -> int:
+    return session.exec(select(func.max(Load.id))).one() or 0
+
+
+def last_load_judged(session: Session) -> int:
+    """By a published list, or by a job that found too few statements for one."""
+    columns = (RunRecord.last_load, FailedJob.refused_load)
+    return max(session.exec(select(func.max(column))).one() or 0 for column in columns)

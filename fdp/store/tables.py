@@ -74,6 +74,7 @@ class FailedJob(Numbered, table=True):
     created_at: datetime = Field(default_factory=_now)
     flow_run: str
     command: str
+    refused_load: int | None = None
     error: str
 
 

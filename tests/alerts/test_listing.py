@@ -60,6 +60,11 @@ def test_threshold_can_be_a_cost_ratio_or_a_number_of_firms(policy, alerts):
     assert listed(firms, firms, policy)["alert"].tolist() == alerts
 
 
+def test_small_capacity_leaves_no_firm_in_distress_off_the_list():
+    firms = table(0.3, 0.15, 0.05)
+    assert listed(firms, firms, Policy(review_capacity=1))["alert"].tolist() == ["distress", "distress", ""]
+
+
 @pytest.mark.parametrize(
     ("decision", "grade", "alert"),
     [

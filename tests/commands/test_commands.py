@@ -108,6 +108,9 @@ def test_variables_win_over_the_file_and_an_unknown_key_is_an_error(tmp_path, mo
     monkeypatch.setenv("FDP_WATCH_PD", "0.05")
     (tmp_path / "fdp.toml").write_text("watch_pd = 0.01\ndistress_pd = 0.3")
     assert (load_settings().watch_pd, load_settings().distress_pd) == (0.05, 0.3)
+    with monkeypatch.context() as mistyped, pytest.raises(InputError, match="Did you mean mail_to"):
+        mistyped.setenv("FDP_MAILTO", "a@example.com")
+        load_settings()
     (tmp_path / "fdp.toml").write_text("wacth_pd = 0.01")
     with pytest.raises(InputError, match="Did you mean watch_pd"):
         load_settings()

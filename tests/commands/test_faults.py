@@ -38,7 +38,7 @@ def assert_mended(desk, undisturbed, mail_server):
     assert (report / "scores.csv").read_bytes() == undisturbed
     assert len(mail_server.mails) == 1 and desk.count("loads") == 2 and desk.count("model_decisions") == 1
     assert not list(desk.home.rglob(".fdp-staging*"))
-    wait_for(lambda: not keeper.is_running(desk.home / "postgres"), 60)
+    wait_for(lambda: desk.settings.database_url or not keeper.is_running(desk.home / "postgres"), 60)
 
 
 def test_killed_in_every_stage_in_turn(office, inputs, undisturbed, mail_server, portfolio_files):

@@ -4,7 +4,9 @@ import zipfile
 import pytest
 
 from fdp.errors import FdpError
+from fdp.jobs import mailing
 from fdp.jobs.status import status
+from fdp.jobs.workspace import database_of
 
 TEAM, A, B = "team@example.com", "a@example.com", "b@example.com"
 
@@ -61,6 +63,33 @@ def test_changed_list_is_a_revision_but_a_scoring_mails_only_a_changed_alert(off
     office.ingest(events=[{"firm_id": "weak", "event_date": "2025-05-01"}])
     office.run(year=2024, command="score")
     assert counts(mail_server) == [3, 2, 2]
+
+
+def test_changed_exposure_is_a_revision(office, mail_server):
+    for exposure in (1, 9e9):
+        office.ingest(portfolio=[{"firm_id": "weak", "exposure": exposure}])
+        office.run(year=2024)
+    assert counts(mail_server) == [2, 0, 0]
+
+
+def test_owed_list_goes_only_to_those_who_may_still_read_it(office, mail_server):
+    office.given["mail_to"], mail_server.refused = f"{TEAM},{B}", {B}
+    with pytest.raises(FdpError, match="550"):
+        office.run(year=2024)
+    office.given["mail_to"], mail_server.refused = TEAM, set()
+    with database_of(office.settings) as database:
+        mailing.send_owed(database, office.settings)
+    office.run(year=2024)
+    assert ["frail" in everything_in(mail) for mail in mail_server.to(B)] == [False]
+
+
+def test_run_without_the_server_leaves_its_mail_owed(office, mail_server):
+    mail_server.refused = {A}
+    with pytest.raises(FdpError, match="550"):
+        office.run(year=2024)
+    del office.given["smtp_url"]
+    office.run(year=2024)
+    assert dict(status(office.settings))["Mail owed"] == "1"
 
 
 def test_list_that_only_reached_the_outbox_is_mailed_once_there_is_a_server(few_firms, mail_server):

@@ -1,6 +1,7 @@
 import threading
 import time
-from datetime import date
+from datetime import UTC, date, datetime
+from uuid import uuid4
 
 import pandas as pd
 import pytest
@@ -44,13 +45,46 @@ def test_few_failures_get_the_reference_model_and_every_status_is_explained(few_
 
 def test_scheduled_run_with_most_statements_missing_publishes_nothing_until_files_arrive(few_firms):
     few_firms.ingest(statements=[{"firm_id": "007", "fiscal_year": 2025, "total_assets": 100}])
-    with pytest.raises(FdpError, match="3 of 4 firms"):
+    with pytest.raises(FdpError, match="3 of 4 firms") as refusal:
         few_firms.run(year=2025, unattended=True)
     assert few_firms.count("runs") == few_firms.count("models") == 0
+    unattended.report_failure(few_firms.settings, uuid4(), True, datetime.now(UTC), str(refusal.value))
     with database_of(few_firms.settings) as database:
         assert unattended.due(database, few_firms.settings) is None
-        write(few_firms.settings.inbox, late=[{"firm_id": "weak", "fiscal_year": 2025, "total_assets": 100}])
+        few_firms.ingest(late=[{"firm_id": "weak", "fiscal_year": 2025, "total_assets": 100}])
         assert unattended.due(database, few_firms.settings) == "run"
+
+
+def test_yearly_run_whose_mail_failed_is_not_owed_again(few_firms):
+    started = datetime.now(UTC)
+    few_firms.run(year=2024)
+    unattended.report_failure(few_firms.settings, uuid4(), True, started, "550 no such user")
+    write(few_firms.settings.inbox, late=[{"firm_id": "weak", "fiscal_year": 2025, "total_assets": 100}])
+    with database_of(few_firms.settings) as database:
+        assert unattended.due(database, few_firms.settings) == "score"
+
+
+def test_scoring_takes_a_new_base_rate_and_claims_no_outcome_that_nobody_recorded(few_firms):
+    usual = read_scores(few_firms.run(year=2023).folder)["pd_1y"]
+    few_firms.given["base_rate"] = 0.05
+    assert (read_scores(few_firms.run(year=2023, command="score").folder)["pd_1y"] > usual).sum() == 3
+    outcomes = few_firms.run(year=2024).result.last_year["failed"]
+    assert len(outcomes) == 3 and outcomes.isna().all()
+
+
+def test_report_written_again_keeps_a_users_own_files_and_tells_the_first_failure(few_firms):
+    (own := few_firms.run(year=2024).folder / "firms" / "notes.html").write_text("mine")
+    few_firms.ingest(events={"firm_id": "weak", "event_date": ["2025-02-01", "2025-05-01"]})
+    assert read_scores(few_firms.run(year=2024).folder).at["weak", "note"] == "Failed on 2025-02-01"
+    assert own.read_text() == "mine"
+
+
+@pytest.mark.parametrize("wrong", [{"mail_to": "nonsense"}, {"imputation": "guess"}])
+def test_wrong_setting_is_refused_before_anything_is_stored(desk, tmp_path, wrong):
+    desk.given |= wrong
+    with pytest.raises(InputError, match=next(iter(wrong.values()))):
+        desk.run(write(tmp_path / "in", statements=ONE), year=2020)
+    assert desk.count("loads") == 0
 
 
 def test_override_shows_on_the_list_it_answers_until_it_is_ended(few_firms):

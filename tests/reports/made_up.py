@@ -67,7 +67,9 @@ def run_of(*firms: dict, **facts) -> RunResult:
     )
     imputation = pd.DataFrame([["roa", "Return on assets", "sector", 30, 2]], columns=_IMPUTATION)
     record = outcomes(2000)
-    last_year = record[["firm_id", "pd_1y", "failed", "altman"]].tail(500).assign(pd_now=0.01)
+    last_year = (
+        record[["firm_id", "pd_1y", "failed", "altman"]].tail(500).assign(pd_now=0.01, as_of=pd.Timestamp("2025-06-30"))
+    )
     return RunResult(RunFacts(**defaults | facts), table, _dossiers(listed), findings, imputation, record, last_year)
 
 
