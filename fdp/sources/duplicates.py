@@ -51,8 +51,9 @@ def _refuse(rows: pd.DataFrame, wrong: pd.Series, content: list[str], report: Re
         year = next((f" in {int(row[each])}" for each in ("fiscal_year", "event_year") if each in row), "")
         shown = " and ".join(map(_shown, list(values)[:2]))
         advice = "Remove one" + (", or date a restatement in published." if "period_end" in row else ".")
+        here, there = (place(each["sheet"], each["row"]) for each in (row, other))
         report.problem(
-            f"firm {quoted(row['firm_id'])}{year} is also in {place(other['sheet'], other['row'])}, and "
+            f"firm {quoted(row['firm_id'])}{year} is {'given twice' if here == there else f'also in {there}'}, and "
             f"{name.removeprefix(EXTRA)} differs: {shown}. {advice}",
             *(row["sheet"], row["row"]),
         )

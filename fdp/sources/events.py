@@ -27,6 +27,17 @@ def event_kinds(column: Column | None, count: int, words: Vocabulary, report: Re
     return events, kinds
 
 
+def tells_of_survivors(cells: list[str], words: Vocabulary) -> bool:
+    """Whether a column of another name holds events, and not only failures."""
+    kinds = [_kind(cell, words.event_words()) for cell in set(cells)]
+    return not {"exit", "cured"}.isdisjoint(kinds) and 2 * kinds.count(None) <= len(kinds)
+
+
+def flags_failure(title: str, words: Vocabulary) -> bool:
+    """`Defaulted` or `Default flag`."""
+    return re.sub("^is|flag$|indicator$", "", key(title)) in map(key, words.event_words()["failure"])
+
+
 def _kind(word: str, known: dict[str, list[str]]) -> str | None:
     """By the whole text, or else by the words in it, if those agree: `Chapter 11 filing`."""
     for kind, names in known.items():

@@ -8,8 +8,10 @@ import pandas as pd
 
 from fdp.facts import Kind
 from fdp.sources.cells import Column, matches
-from fdp.sources.headings import bare_period
+from fdp.sources.events import flags_failure
+from fdp.sources.headings import bare_period, key, scale_note
 from fdp.sources.report import Report
+from fdp.sources.titles import PLANNED
 from fdp.sources.vocabulary import NUMBERS, TIMES, Vocabulary
 
 TOTAL = r"^((grand |sub-? ?)?totals?|totale|sum|summe|gesamt|average|mean|median|合计|总计):?$"
@@ -18,13 +20,17 @@ _FOOTNOTE = (
     r"^(\*+ |# |©|†|```|\(\d\) |(data )?(sources?|notes?)\b.*:|(generated|exported|printed|downloaded|created)\b.*\d"
     r"|(all )?(amounts|figures|values) (are )?in |end of (report|file)|page \d|\(?\d+ rows)"
 )
+_OF_SCENARIO = ("scenario", "version", "basis", "type", "datatype", "statementtype")
+_OF_PERIOD = ("period", "fiscalperiod", "periodtype", "quarter", "frequency")
+_PART_OF_YEAR = r"\b(q[1-3]|[1-3]q|h1|1h|quarterly|interim)\b|\dq[1-3]$"
 
 
 def data_rows(
     columns: Sequence[Column], fields: Mapping[str, Column], kind: Kind, widths: np.ndarray | None, report: Report
 ) -> tuple[np.ndarray, list[str]]:
     """Which rows are data, and the texts of the footnotes. Only rows with something odd are looked at closely."""
-    first, firm = columns[0], fields.get("firm_id", columns[0])
+    first = next((column for column in columns if column.title or column.filled().any()), columns[0])
+    firm = fields.get("firm_id", first)
     times = [column for field, column in fields.items() if field in TIMES]
     undated = np.logical_and.reduce([~_where(column, r"\d") for column in times]) if times else True
     keep = np.ones(len(first.rows), bool)
@@ -43,7 +49,7 @@ def data_rows(
     for column in filter(lambda each: each.title, columns):
         rows = np.flatnonzero(repeated)
         repeated[rows] = column.take(suspects[rows]).text().to_numpy() == column.title
-    alone = (count == 1) & filled[0]
+    alone = (count == 1) & filled[columns.index(first)]
     footnote = leading.matches(_FOOTNOTE) & (count <= 3)
     described = any_of([c for f, c in fields.items() if f in ("name", "sector", "region", "owner", "event")])
     words = f"{TOTAL}|{_TOTAL_OF}" if times else TOTAL
@@ -70,7 +76,7 @@ def data_rows(
     keep[suspects[empty | repeated | footnote | total]] = False
     if widths is not None:
         check_widths(first, np.where(keep, widths, -1), columns, kind, report)
-    return keep, leading.take(np.flatnonzero(footnote)[-20:]).text().to_pylist()
+    return keep, _notes(columns, suspects[footnote | (total & (count == 1))][-20:])
 
 
 def item_rows(
@@ -89,7 +95,31 @@ def item_rows(
     keep = (filled > 1) & labels.filled() & ~heads
     if widths is not None:
         check_widths(columns[0], np.where(keep, widths, -1), columns, "statements", report)
-    return keep, columns[0].take(np.flatnonzero((filled == 1) | heads)[-100:]).text().to_pylist()
+    notes = _notes(columns, np.flatnonzero((filled == 1) | heads)[-100:])
+    unlabelled = np.flatnonzero((filled > 0) & ~labels.filled())[:100]
+    for row in zip(*(column.take(unlabelled).text().to_pylist() for column in years), strict=True):
+        if all(map(scale_note, filter(None, row))):  # a row of units further down
+            notes += row
+    return keep, notes
+
+
+def fact_rows(
+    unread: Sequence[Column], keep: np.ndarray, kind: Kind, has_months: bool, words: Vocabulary, report: Report
+) -> np.ndarray:
+    """A column that is otherwise not read may say that a row is a budget, a quarter, or a firm that did not fail."""
+    for column in unread:
+        if kind == "statements" and key(column.title) in _OF_PERIOD and not has_months:
+            advice = "is part of a year. Load annual statements only, or give each its months."
+            report.cells(column, keep & _where(column, _PART_OF_YEAR), advice)
+        if kind == "statements" and key(column.title) in _OF_SCENARIO:
+            other, why = _where(column, PLANNED), "as budgets or forecasts"
+        elif kind == "events" and flags_failure(column.title, words):
+            other, why = _where(column, r"^(0([.,]0+)?|no?|false)$"), f"because {column.title} says no"
+        else:
+            continue
+        report.left_out(column.rows[keep & other], why, column.sheet)
+        keep = keep & ~other
+    return keep
 
 
 def check_widths(first: Column, widths: np.ndarray, columns: Sequence[Column], kind: Kind, report: Report) -> None:
@@ -104,6 +134,12 @@ def check_widths(first: Column, widths: np.ndarray, columns: Sequence[Column], k
         )
         text = f"the row has {widths[position]} fields, and the header has {named}. {advice}"
         report.problem(text, first.sheet, first.rows[position])
+
+
+def _notes(columns: Sequence[Column], positions: np.ndarray) -> list[str]:
+    """The first text of each of these rows, unless it is a number: $1,000 is no unit."""
+    rows = zip(*(column.take(positions).text().to_pylist() for column in columns), strict=True)
+    return [text for row in rows if re.search(r"[^\W\d]|(?<![\d,.])000", text := next(filter(None, row), ""))]
 
 
 def _where(column: Column, pattern: str) -> np.ndarray:

@@ -8,11 +8,11 @@ from functools import lru_cache
 from fdp.sources.dates import is_period
 
 _UNIT_WORDS = {
-    1.0: "units unit ones one actual actuals absolute 元",
-    1e3: "thousands thousand thous thsd ths th tsd k 000 000s 1000 1000s x1000 migl migliaia tausend tys tis 千元",
+    1.0: "units unit ones one absolute 元",
+    1e3: "thousands thousand thous thou thsd ths th tsd k 000 000s 1000 1000s x1000 migl migliaia tausend tys tis 千元",
     1e4: "万元",
     1e5: "lakh lakhs",
-    1e6: "millions million mil mill mio mln mn mm m 000000 milioni millionen 百万元",
+    1e6: "millions million mil mill mio mln mn mm m 000000 1000000 milioni millionen 百万元",
     1e7: "crore crores",
     1e8: "亿元",
     1e9: "billions billion bil bn bln b mrd mld",
@@ -24,16 +24,21 @@ _CODES = (
     "THB VND PHP HKD TWD KRW BRL MXN ARS CLP COP PEN ZAR NGN EGP KES ILS AED SAR QAR KWD IRR KZT SKK"
 )
 _CURRENCIES: dict[str, str | None] = {code.lower(): code for code in _CODES.split()}
-_CURRENCIES |= {"€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "rmb": "CNY", "yuan": "CNY", "us$": "USD"}
-_CURRENCIES |= dict.fromkeys(("$", "¥", "dollars", "pounds", "lcu"))  # a currency, but not which
+_CURRENCIES |= {"€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "rmb": "CNY", "yuan": "CNY", "₹": "INR"}
+_CURRENCIES |= dict.fromkeys(("$", "¥", "dollars", "pounds", "rs", "kr", "lcu"))  # a currency, but not which
+_DOLLARS = {"us": "usd", "a": "aud", "c": "cad", "hk": "hkd", "nz": "nzd", "s": "sgd", "r": "brl"}
+# In a title, these are a unit even without a currency beside them.
+_PLAIN_UNITS = {"thousands", "millions", "billions", "000s", "000", "mio", "mln", "tsd"}
+_PLAIN_UNITS |= {"千元", "万元", "百万元", "亿元"}
 _POWERS_OF_TEN = {float(f"1e{power}") for power in range(-3, 13)}
-_BOUNDS = ("above", "over", "below", "under", "than", "least", "most", "from", "to", "min", "max")
-_FILLERS = ("in", "of", "us", "x", "单位")
+_BOUNDS = ("above", "over", "below", "under", "than", "least", "most", "from", "to", "min", "max", "top")
+_FILLERS = ("in", "of", "us", "x", "单位", "actual", "actuals", "audited", "unaudited")
 _ANNOUNCING = ("currency", "amounts", "figures", "values")
 _BEFORE_A_PERIOD = ("", "year", "fiscalyear", "yearended", "yearending", "12monthsended", "asof", "asat", "at")
 
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|(?:\d\d? )?[a-z]{3,9}\.? (?:\d\d?, )?\d{4}"
 _PERIODS = [re.compile(rf"(?<!\d)(?:{form})(?![\da-z])") for form in (_DATE, r"(?:fy ?)?(?:19|20)\d\da?|fy ?\d\d")]
+_OF_SHARES = re.compile(r"(?i)(?<!except )(?<!and )\bshares(?:,? (?:which|are|reflected))* in (thousands|millions)")
 _RELATIVE = re.compile(r"last avail(?:able|\.)? (?:yr|year)\.?$|ultimo anno disp\.?$|(?:year|anno) ?- ?(\d\d?)$")
 
 
@@ -55,7 +60,9 @@ class Heading:
 def _words(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", text.replace("&", " and ")).casefold()
     plain = "".join(character for character in plain if not unicodedata.combining(character))
-    return re.findall(r"[^\W_]+|[%€$£¥]", re.sub(r"(?<=\d)[,.' ](?=000)", "", plain))
+    plain = re.sub(rf"\b({'|'.join(_DOLLARS)})\$", lambda match: f" {_DOLLARS[match[1]]} ", plain)
+    plain = re.sub(r"\bt€", "teur", re.sub(r"000['’]s\b", "000s", plain)).replace("人民币", " cny ")
+    return re.findall(r"[^\W_]+|[%€$£¥₹]", re.sub(r"(?<=\d)[,.' ](?=000)", "", plain))
 
 
 @lru_cache(maxsize=50_000)
@@ -101,17 +108,30 @@ def scale_of(text: str) -> Scale | None:
     return Scale(number) if number in _POWERS_OF_TEN else None
 
 
+def scale_note(text: str) -> bool:
+    """Whether a text states a unit in words, and nothing else: `thousands`, `Amounts in EUR m`."""
+    said = all(_qualifies(word) or word in ("all", *_ANNOUNCING) for word in _words(text))
+    return said and not text.isdigit() and any(scale.unit for scale in scales_in(text))
+
+
 def scales_in(title: str, outright: bool = False) -> list[Scale]:
     """What a title or a footnote says of the amounts; if `outright`, only in so many words: `in thousands`."""
-    words = _words(title[:1000])
-    found, start = [], 0
+    title = _OF_SHARES.sub("", title[:1000])
+    words = _words(title)
+    found, start = list[Scale](), 0
     for end, word in enumerate([*words, ""]):
         if not _qualifies(word):
             run, before = words[start:end], words[start - 1] if start else ""
-            if run and _states_a_scale(before, run, word, outright) and (scale := _scale(run)):
-                found.append(scale)
+            if before and run[:1] in (["b"], ["k"], ["m"]) and re.search(rf"(?i)(?<!\()\b{run[0]} ?[(,:–-]", title):
+                run = run[1:]  # it ends a name: H&M (SEK)
+            if run and _states_a_scale(before, run, word, outright):
+                found += [scale] if (scale := _scale(run)) else filter(None, (_scale([each]) for each in run))
             start = end + 1
     return [scale for scale in found if scale != Scale() and scale.unit != 0.01]
+
+
+def unit_of_shares(titles: list[str]) -> float | None:
+    return next((UNITS[match[1].lower()] for title in titles if (match := _OF_SHARES.search(title))), None)
 
 
 def _states_a_scale(before: str, run: list[str], after: str, outright: bool) -> bool:
@@ -125,12 +145,14 @@ def _states_a_scale(before: str, run: list[str], after: str, outright: bool) -> 
     if before in _ANNOUNCING or (spelled and not {"in", "x", "unit", "units", "单位"}.isdisjoint(run)):
         return True
     alone = not before and not after and run[0] in ("thousand", "million", "billion")
-    return not outright and (money or alone or not {"thousands", "millions", "billions", "000s", "000"}.isdisjoint(run))
+    return not outright and (money or alone or not _PLAIN_UNITS.isdisjoint(run))
 
 
 def currency_of(text: str) -> str | None:
     """Its code of three letters, or its sign where that has several."""
     word = key(text)
+    if word.rstrip("$¥") in UNITS:
+        return None
     return _CURRENCIES.get(word) or (word.upper() if re.fullmatch("[a-z]{3}|[a-z]{0,2}[$¥]", word) else None)
 
 

@@ -21,6 +21,7 @@ def kind_of(header: Header, rows: list[list[str]], words: Vocabulary) -> Kind | 
     labels = {row[index] for row in rows for index in ([header.labels] if header.labels is not None else labelled)}
     items = (statements | words.fields(labels, "statements")) & ITEMS.keys()
     dated = statements & set(PERIOD) or any(heading(title).period is not None for title in titles)
+    dated = dated or any((found := words.match(title, "forecasts")) and found.period for title in titles)
     lent = words.fields(telling, "portfolio") & {"exposure", "owner"}
 
     marks = words.fields(telling, "forecasts") & {"issued", "measure"}

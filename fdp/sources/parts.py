@@ -8,14 +8,15 @@ from fdp.catalog.items import EXTRA, MEASURES
 from fdp.facts import Kind
 from fdp.sources import limits
 from fdp.sources.cells import Column, Sheet
-from fdp.sources.furniture import data_rows, item_rows
+from fdp.sources.events import tells_of_survivors
+from fdp.sources.furniture import data_rows, fact_rows, item_rows
 from fdp.sources.header import Header
-from fdp.sources.headings import bare_period, heading, key, scale_of, slug
+from fdp.sources.headings import bare_period, heading, key, scale_note, scale_of, slug
 from fdp.sources.layouts import PREFER, Block, Period, Pivot, by_measure, by_period, chosen, constant, dated
 from fdp.sources.numbers import MISSING
 from fdp.sources.options import Reading
 from fdp.sources.report import Report, quoted, some
-from fdp.sources.titles import stated_above
+from fdp.sources.titles import interim_title, planned_years, stated_above, year_end_above
 from fdp.sources.vocabulary import FIELDS, NUMBERS, PERIOD, Match, Vocabulary
 
 
@@ -40,7 +41,7 @@ class Cutter:
 
     def part(self) -> Part | None:
         """None if the sheet lacks a column that its kind requires; the report then says which."""
-        matches = self._matches()
+        matches = self._with_told_by_cells(self._matches())
         if lacking := self._lacking(matches):
             found = some(map(quoted, filter(None, self.header.titles)), 12)
             self.report.problem(
@@ -51,6 +52,8 @@ class Cutter:
             return None
         columns, footnotes = self._columns(matches)
         taken, left = chosen(columns, matches, self.report)
+        corner = [] if self.header.labels is None else [self.header.titles[self.header.labels]]
+        beside = [column.title for column in left if scale_note(column.title) and not column.filled().any()]
         shared = taken.setdefault(None, {})
         shared |= {PREFER + name: c for name in self.words.source.prefer for c in left if key(c.title) == key(name)}
         left = [column for column in left if column not in shared.values()]
@@ -69,10 +72,12 @@ class Cutter:
             if self.kind in ("statements", "forecasts") and block.columns.keys().isdisjoint((*PERIOD, "latest_year")):
                 self.report.problem("no period is named. Add a column fiscal_year or period_end.", self.sheet.name)
                 return None
+            if "months" not in block.columns and (title := interim_title(self.header)):
+                advice = "Load annual statements only, or add a row that gives the months."
+                self.report.problem(f"{quoted(title)} is part of a year. {advice}", self.sheet.name)
         if unused := [quoted(column.title) for column in left if column.title]:
             self.report.note(f"Not used: {some(unused, 30)}.", self.sheet.name)
-        corner = [] if self.header.labels is None else [self.header.titles[self.header.labels]]
-        titles = [self.sheet.name, *corner, *(" ".join(row) for row in self.header.above), *footnotes]
+        titles = [self.sheet.name, *corner, *beside, *(" ".join(row) for row in self.header.above), *footnotes]
         return Part(self.sheet.name, self.kind, self.words, blocks, titles, self.sheet.decimal)
 
     def _matches(self) -> list[Match | None]:
@@ -106,11 +111,25 @@ class Cutter:
             matches = [m._replace(period=None) if m and m.field == "exposure" else m for m in matches]
         return [match if match and usable(match) else None for match in matches]
 
+    def _with_told_by_cells(self, matches: list[Match | None]) -> list[Match | None]:
+        """Whatever its name, a column of units or of events cannot be passed over without changing the meaning."""
+        field = "event" if self.kind == "events" else "unit"
+        if any(match and match.field == field for match in matches):
+            return matches
+        for index in (index for index, match in enumerate(matches) if not match):
+            cells = self._first_cells(index)
+            if tells_of_survivors(cells, self.words) if field == "event" else cells and all(map(scale_note, cells)):
+                matches[index] = Match(field, 0)
+                break
+        return matches
+
     def _lacking(self, matches: list[Match | None]) -> list[str]:
         fields = {match.field for match in matches if match} | set(stated_above(self.header, self.words))
         down = self.header.labels is not None
         if down:
             fields |= self.words.fields([row[self.header.labels or 0] for row in self.sheet.head], self.kind)
+        if not any(matches):  # titles and labels can complete a table, but are none
+            fields = set()
         across = down or bare_period(self.sheet.name) or any(match and match.period is not None for match in matches)
         relative = any(isinstance(heading(title).period, int) for title in self.header.titles)
         needs = {
@@ -135,8 +154,10 @@ class Cutter:
         ]
         del matches[len(columns) :]
         body.cells.clear()
-        for column, match, text in zip(columns, matches, header.units or (), strict=False):
-            self._apply_unit(column, text, bool((match and match.field in NUMBERS) or bare_period(column.title)))
+        planned = planned_years(header)
+        for index, (column, match, text) in enumerate(zip(columns, matches, header.units or (), strict=False)):
+            if index not in planned:
+                self._apply_unit(column, text, bool((match and match.field in NUMBERS) or bare_period(column.title)))
         fields = {m.field: c for c, m in reversed(list(zip(columns, matches, strict=True))) if m and m.period is None}
         if "item" in fields and down:
             keep, footnotes = item_rows(columns, fields["item"], self.words, body.widths, self.report)
@@ -149,14 +170,19 @@ class Cutter:
                 why = f"because {column.title} is not {' or '.join(values)}"
                 self.report.left_out(column.rows[keep & ~wanted], why, self.sheet.name)
                 keep = keep & wanted
+        unread = [column for column, match in zip(columns, matches, strict=True) if not match]
+        keep = fact_rows(unread, keep, self.kind, "months" in fields, self.words, self.report)
         if not keep.all():
             positions = np.flatnonzero(keep)
             for index, column in enumerate(columns):
                 columns[index] = column.take(positions)
         return columns, footnotes
 
+    def _first_cells(self, index: int) -> list[str]:
+        return [row[index] for row in self.sheet.head[self.header.start :] if row[index].lower() not in MISSING]
+
     def _looks_numeric(self, index: int) -> bool:
-        texts = [row[index] for row in self.sheet.head[self.header.start :] if row[index].lower() not in MISSING]
+        texts = self._first_cells(index)
         return bool(texts) and all(text.lstrip("-").replace(".", "", 1).isdigit() for text in texts)
 
     def _apply_unit(self, column: Column, text: str, is_amount: bool) -> None:
@@ -203,11 +229,16 @@ class Cutter:
         years = [column for column in left if bare_period(column.title)]
         left[:] = [column for column in left if not bare_period(column.title)]
         indices = [index for index, title in enumerate(self.header.titles) if bare_period(title)]
-        blocks = []
+        blocks, planned = [], planned_years(self.header)
         for index, column in zip(indices, years, strict=False):
-            block = pivot.block(column)
+            if index in planned:
+                self.report.note(f"Left out, as a budget or forecast: {quoted(column.title)}.", column.sheet)
+                continue
+            block, period = pivot.block(column), bare_period(column.title) or ""
             like = replace(next(iter(block.columns.values())), title=column.title)
-            blocks.append(self._completed(dated(block, bare_period(column.title) or "", like), index))
+            blocks.append(self._completed(dated(block, period, like), index))
+            if end := year_end_above(self.header, period):
+                dated(block, end, like)
         return blocks
 
     def _with_extras(

@@ -44,7 +44,7 @@ def _statements(frame: pd.DataFrame, source: Source, report: Report) -> pd.DataF
     if "share_price" in frame and "shares" in frame:
         product = pd.Series(times(frame["shares"].to_numpy(), frame["share_price"].to_numpy()), frame.index)
         frame["market_value"] = frame.get("market_value", product).fillna(product)
-    return _with_positive_costs(frame.drop(columns="share_price", errors="ignore"), report)
+    return _with_positive_costs(frame.drop(columns="share_price", errors="ignore"), source, report)
 
 
 def _with_ends_of_other_parts(frame: pd.DataFrame) -> pd.DataFrame:
@@ -83,11 +83,11 @@ def _refuse_quarters(frame: pd.DataFrame, report: Report) -> None:
         _refuse(frame, span.between(45, 300).reindex(frame.index, fill_value=False), "period_end", advice, report)
 
 
-def _with_positive_costs(frame: pd.DataFrame, report: Report) -> pd.DataFrame:
+def _with_positive_costs(frame: pd.DataFrame, source: Source, report: Report) -> pd.DataFrame:
     """Printed statements show costs below zero. One negative cost is a fault to be found later, not a convention."""
-    negative = [name for name in _COSTS if name in frame and frame[name].min() < 0 and frame[name].max() <= 0]
-    leading = [name for name in negative if name in _COSTS[:2]]
-    if leading and sum((frame[name] < 0).sum() for name in negative) > 1:
+    unsettled = [name for name in _COSTS if name in frame and name not in source.factors]
+    negative = [name for name in unsettled if frame[name].min() < 0 and frame[name].max() <= 0]
+    if sum((frame[name] < 0).sum() for name in negative) > 1:
         report.note(f"Costs are written below zero throughout, and were read as costs: {some(negative)}.")
         return frame.assign(**{name: frame[name].abs() for name in negative})
     return frame

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fdp.catalog.items import ITEMS
 from fdp.sources.cells import Column
-from fdp.sources.headings import Scale
+from fdp.sources.headings import Scale, unit_of_shares
 from fdp.sources.layouts import Block
 from fdp.sources.numbers import currency_signs
 from fdp.sources.options import Reading
@@ -51,6 +51,8 @@ def default_scales(parts: Sequence[Part], covers: list[str], reading: Reading, r
             silent += [c for c in open_columns if not (unit or option or c.unit) and c.filled().any()]
         for block in part.blocks:
             _check_currencies(block, report)
+            if shares := block.columns.get("shares"):
+                shares.unit = shares.unit or unit_of_shares(part.titles)
     if stated and silent:
         names = some(quoted(column.label or column.title) for column in silent)
         text = f"{stated[0]} states a unit, but {names} do not. State theirs too, or give it with --unit."

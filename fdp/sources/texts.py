@@ -1,10 +1,13 @@
 """Identifiers, names and other words."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fdp.mail.message import mailbox
 from fdp.sources.cells import Column, matches
 from fdp.sources.report import Report
 
@@ -26,6 +29,16 @@ def identifiers(column: Column, report: Report) -> pd.Series:
     advice = "is an id that a spreadsheet has rounded or lost. Export the column as text."
     report.cells(column, matches(ids, r"^(\d([.,]\d+)?e\+\d\d|#n/a|#ref!|#value!)$")[codes], advice)
     return _spread(pc.if_else(pc.equal(ids, ""), None, ids), codes)
+
+
+def addresses(column: Column, report: Report) -> pd.Series:
+    """Without the name beside it, so that one owner is one reader. The mail's own check says what is valid."""
+    written = texts(column)
+    bare = {text: re.sub(r"^[^<>@]*<([^<>]*)>;?$|^mailto:", r"\1", text) for text in written.dropna().unique()}
+    found = written.map({text: box.addr_spec for text in bare if (box := mailbox(bare[text]))}).astype("str")
+    advice = "is not one e-mail address. Write it like ann@example.com, or leave the cell empty."
+    report.cells(column, (found.isna() & written.notna()).to_numpy(), advice)
+    return found
 
 
 def _tidy(words: pa.Array) -> pa.Array:

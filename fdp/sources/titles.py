@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from fdp.sources.dates import when
 from fdp.sources.header import Header
-from fdp.sources.headings import Scale, scales_in
+from fdp.sources.headings import Scale, bare_period, scales_in
 from fdp.sources.report import Report, quoted
 from fdp.sources.vocabulary import Vocabulary
 
@@ -21,6 +22,12 @@ _STATED = (
     "unit",
 )
 _OF_THE_EXPORT = ("date", "published", "period", "state")  # more likely about the export than about the statements
+PLANNED = r"^(budget(ed)?|forecasts?|plan(ned)?|project(ed|ions?)|estimate[ds]?)$"
+_YEAR_END = re.compile(
+    r"(?:^|\b(?:end(?:ed|ing)|at|as of) )(\d\d?(?:st|nd|rd|th)? [a-z]{3,9}|[a-z]{3,9}\.? \d\d?)\b,?(?: (\d{4})|$)"
+)
+_PART = r"((three|six|nine|[369])[ -]months?( period)?|quarters?|half[ -]year|q[1-3]|h1)"
+_INTERIM = re.compile(rf"\b{_PART} end(ed|ing)\b|^{_PART}$")
 
 
 def stated_above(header: Header, words: Vocabulary) -> dict[str, list[str]]:
@@ -38,6 +45,42 @@ def stated_above(header: Header, words: Vocabulary) -> dict[str, list[str]]:
         elif len(texts) == 2 and texts[0].lower().strip(":") not in _OF_THE_EXPORT:
             stated[found.field] = [texts[1]] * len(row)
     return stated
+
+
+def planned_years(header: Header) -> set[int]:
+    """The columns of years that are marked Budget or Forecast. A mark may stand over the first of its years only."""
+    years = [index for index, title in enumerate(header.titles) if bare_period(title)]
+    planned = set()
+    for row in (*header.above[-2:], header.units or [""] * len(header.titles)):
+        mark = ""
+        for index in years:
+            mark = row[index] or mark
+            if re.match(PLANNED, mark, re.IGNORECASE):
+                planned.add(index)
+    return planned
+
+
+def interim_title(header: Header) -> str | None:
+    return next((text for text in _printed_titles(header) if _INTERIM.search(text.lower())), None)
+
+
+def year_end_above(header: Header, year: str) -> str | None:
+    """The day on which `year` ends, by a title like `Years ended June 30,` or `Balance sheet at 31 March 2024`."""
+    years = {found.year for title in header.titles if (found := when(bare_period(title) or ""))}
+    for text in _printed_titles(header):
+        match = _YEAR_END.search(" ".join(text.lower().split()))
+        if match and (not match[2] or int(match[2]) in years):  # of another year, it is the day of the export
+            end, own = when(f"{match[1]} 2000"), when(year)
+            if end and end.day and own and not own.day:
+                leaps = end.day.month == 2 and end.day.day >= 28
+                return f"{own.year}-02" if leaps else f"{own.year}-{end.day:%m-%d}"
+    return None
+
+
+def _printed_titles(header: Header) -> list[str]:
+    if header.labels is None:
+        return []
+    return [header.titles[header.labels], *(text for row in reversed(header.above) for text in row if text)]
 
 
 def scale_in_titles(titles: Iterable[str], sheet: str, settled: bool, report: Report, outright: bool = False) -> Scale:

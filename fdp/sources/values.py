@@ -14,9 +14,9 @@ from fdp.sources.layouts import PREFER, Block
 from fdp.sources.parts import Part
 from fdp.sources.report import Report, quoted
 from fdp.sources.scales import headed_currency, is_money
-from fdp.sources.texts import identifiers, texts
+from fdp.sources.texts import addresses, identifiers, texts
 
-_TEXTS = ("name", "sector", "region", "analyst", "owner", "currency")
+_TEXTS = ("name", "sector", "region", "analyst", "currency")
 _NO_DAY = np.datetime64("NaT", "s")
 
 
@@ -42,9 +42,15 @@ class Values:
         if len(self.part.blocks) == 1 and not block.partial:
             self.report.left_out(rows[~used], "with no figure to store", self.part.sheet)
         ids = identifiers(columns["firm_id"], self.report)
-        self.report.cells(columns["firm_id"], used & ids.isna().to_numpy(), "is no firm's id. Fill it in on every row.")
+        nameless = used & ids.isna().to_numpy()
+        if self.part.words.source.untidy:
+            self.report.left_out(rows[nameless], "without an id", self.part.sheet)
+        else:
+            self.report.cells(columns["firm_id"], nameless, "is no firm's id. Fill it in on every row.")
         used &= self._times(block, used, values)
         values |= {name: texts(columns[name]) for name in _TEXTS if name in columns}
+        if "owner" in columns:
+            values["owner"] = addresses(columns["owner"], self.report)
         if kind == "events":
             values["event"], values["kind"] = event_kinds(columns.get("event"), len(rows), self.part.words, self.report)
         if ranks := [self._rank(name, column) for name, column in columns.items() if name.startswith(PREFER)]:
@@ -52,10 +58,7 @@ class Values:
         frame = pd.DataFrame({"firm_id": ids, **values, "row": rows}, copy=False)
         frame["sheet"] = pd.Categorical.from_codes(np.zeros(len(rows), "int8"), [self.part.sheet])
         if kind in ("statements", "forecasts"):
-            self._add_currency(frame, columns.get("currency"), headed_currency(block) or self.default.currency)
-        if "owner" in frame:
-            wrong = ~frame["owner"].str.fullmatch(r"[^@\s,;<>]+@[^@\s,;<>]+") & frame["owner"].notna()
-            self.report.cells(columns["owner"], wrong.to_numpy(), "is not one e-mail address. Give one, or none.")
+            self._add_currency(frame, block)
         return frame if used.all() else frame[used]
 
     def _rows(self, block: Block) -> np.ndarray:
@@ -70,9 +73,7 @@ class Values:
             [not scale and t.lower() not in numbers.MISSING for t, scale in zip(words, scales, strict=True)], bool
         )
         self.report.cells(column, unknown[codes], "is no unit. Write 1, 1000, thousands or millions.")
-        return np.array(
-            [scale.unit or (scale.currency and 1) or np.nan if scale else np.nan for scale in scales], float
-        )[codes]
+        return np.array([scale.unit or 1 if scale else np.nan for scale in scales], float)[codes]
 
     def _unit_of(self, column: Column, units: np.ndarray | None) -> float | np.ndarray:
         otherwise = column.unit or self.default.unit or 1.0
@@ -95,7 +96,7 @@ class Values:
                 amounts = numbers.times(numbers.amounts(column, self.decimal, self.report), unit * factor)
                 if name in ITEMS and is_money(name) and np.any(unit != 1):
                     values["unit"] = np.fmax(values.get("unit", 0), unit)
-                self._check_range(name, column, amounts)
+                self._check_range(name, column, amounts, unit)
             else:
                 continue
             there = ~np.isnan(amounts)
@@ -104,11 +105,15 @@ class Values:
             elif there.any() or name in ("total_assets", "exposure"):
                 values[name] = amounts
             if name != "months":
-                stated |= there
+                # Vendors fill in codes and head counts even for a year of which they have no accounts.
+                stated |= there & (not name.startswith(EXTRA) or block.partial or "total_assets" not in block.columns)
                 column.release()
         return stated
 
-    def _check_range(self, name: str, column: Column, amounts: np.ndarray) -> None:
+    def _check_range(self, name: str, column: Column, amounts: np.ndarray, unit: float | np.ndarray) -> None:
+        if is_money(name):
+            advice = f"is in percent, but {name} is an amount. Rename or remove it."
+            self.report.cells(column, (unit == 0.01) & ~np.isnan(amounts), advice)
         if name == "months":
             self.report.cells(column, (amounts <= 0) | (amounts > 36), "is no length of a period. Give 1 to 36 months.")
         if name == "exposure":
@@ -195,13 +200,21 @@ class Values:
         ranks = [wanted.index(text.lower()) if text.lower() in wanted else 99 for text in distinct.to_pylist()]
         return np.array(ranks, float)[codes] * weight
 
-    def _add_currency(self, frame: pd.DataFrame, column: Column | None, otherwise: str | None) -> None:
-        if column:
+    def _add_currency(self, frame: pd.DataFrame, block: Block) -> None:
+        if column := block.columns.get("currency"):
             codes = {text: currency_of(text) for text in frame["currency"].dropna().unique()}
             if any(text != code for text, code in codes.items()):
                 known = frame["currency"].map(codes).astype("str")
                 unknown = (known.isna() & frame["currency"].notna()).to_numpy()
                 self.report.cells(column, unknown, "is no currency. Give its code, like EUR, and any unit under unit.")
                 frame["currency"] = known
-        if otherwise:
-            frame["currency"] = frame["currency"].fillna(otherwise) if "currency" in frame else otherwise
+        for otherwise in (self._currency_in_units(block), headed_currency(block), self.default.currency):
+            if otherwise is not None:
+                frame["currency"] = frame["currency"].fillna(otherwise) if "currency" in frame else otherwise
+
+    def _currency_in_units(self, block: Block) -> pd.Series | None:
+        if "unit" not in block.columns:
+            return None
+        codes, distinct = block.columns["unit"].distinct()
+        named = [(scale_of(text) or Scale()).currency for text in distinct.to_pylist()]
+        return pd.Series(pd.array(named, "str").take(codes)) if any(named) else None

@@ -1,5 +1,6 @@
 """Sources as data: the built-in ones of sources.toml, extended by the user's."""
 
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -128,6 +129,8 @@ class Vocabulary:
     def match(self, text: str, kind: Kind) -> Match | None:
         if text.startswith(EXTRA) or not any(map(str.isalpha, text)):
             return None
+        if kind == "forecasts":  # 2024E; among statements, that is a column to stay away from
+            text = re.sub(r"(?<=\d\d)[EeFf]\b", "", text)
         parts, names = heading(text), self._names[kind]
         if parts.whole in names:
             return names[parts.whole]

@@ -123,3 +123,19 @@ def test_the_polish_table_has_its_published_counts(shared):
 
 def test_a_firms_own_address_is_never_taken_for_its_owners(files):
     assert files.rows("firm_id,email,exposure\nA,info@example.com,1\n") == [{"firm_id": "A", "exposure": 1}]
+
+
+@pytest.mark.parametrize(
+    "owner",
+    [" ann@example.com ", "Ann Lee <ann@example.com>", "Lee, Ann <ann@example.com>;", "mailto:ann@example.com"],
+)
+def test_an_owner_is_stored_as_the_bare_address(files, owner):
+    assert files.column(f'firm_id,owner\nA,"{owner}"\nB,\n', "owner") == ["ann@example.com", None]
+
+
+@pytest.mark.parametrize(
+    "owner", ["Ann Lee", "é@example.com", "a@example..com", "a..b@example.com", "A <a@example.com>; B <b@example.com>"]
+)
+def test_an_owner_who_cannot_be_mailed_is_refused(files, owner):
+    refusal = files.refusal(f"firm_id,name,owner\nA,Acme,a@example.com\nB,Beta,{owner}\n")
+    assert f"row 3, column 'owner': '{owner}' is not one e-mail address" in refusal

@@ -146,3 +146,9 @@ def test_a_second_statement_may_repeat_the_years_but_not_reorder_them(files):
 
 def test_a_firm_whose_name_begins_with_total_is_not_dropped_for_lacking_its_year(files):
     assert "gives no year" in files.refusal("firm_id,name,year,assets\nTTE,Total Energies,,5\nA,Acme,2020,1\n")
+
+
+def test_firms_across_the_columns_are_statements_and_no_portfolio(files):
+    content = "firm_id,A,B\nfiscal_year,2020,2020\ntotal_assets,20,30\nrevenue,,7\n"
+    assert files.column(content, "total_assets") == [20, 30]
+    assert "lacks firm_id" in files.refusal(content, kind="portfolio")

@@ -25,6 +25,12 @@ def test_an_export_of_simulated_firms_reads_back_as_it_was(files, kind):
     assert exported(files, first) == first
 
 
+@pytest.mark.parametrize("text", ["=1+1", "+44 20", "-17", "@home", "-a(b)"])
+def test_ids_and_names_that_look_like_formulas_read_back(files, text):
+    (row,) = files.rows(exported(files, f"firm_id,name,owner\n{text},{text},+a@example.com\n"))
+    assert row == {"firm_id": text, "name": text, "owner": "+a@example.com"}
+
+
 @pytest.mark.parametrize(
     "content",
     [

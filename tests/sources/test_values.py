@@ -158,7 +158,7 @@ def test_a_title_that_only_mentions_a_size_is_no_unit(files, title):
         ("firm_id,year,Assets th EUR,Revenue\nA,2020,1,2\n", "'Revenue' do not"),
         ("firm_id,year,Assets EUR,Revenue USD\nA,2020,1,2\n", "different currencies"),
         ("firm_id,year,unit,Assets (millions)\nA,2020,1000,2\n", "one unit in its heading and another"),
-        ("In millions, shares in thousands\nfirm_id;year;assets\nA;2020;2\n", "more than one unit"),
+        ("In millions, debt in thousands\nfirm_id;year;assets\nA;2020;2\n", "more than one unit"),
         ("firm_id,year,assets\n,,sacks\nA,2020,2\n", "'sacks' is no unit"),
         ("firm_id,year,assets\nA,2020,$2\nB,2020,€2\n", "column named currency"),
     ],
