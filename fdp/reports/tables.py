@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -44,10 +45,14 @@ def _column(values: pd.Series, is_id: bool = False) -> pa.Array:
     if values.dtype.kind == "M":
         return pa.array(values).cast(pa.date32())
     if values.dtype.kind == "f":  # whole amounts without an exponent
-        whole = ((values % 1 == 0) & (values.abs() < 2**53) | values.isna()).all()
+        given = values.dropna().to_numpy()
+        whole = ((given == np.trunc(given)) & (np.abs(given) < 2**53)).all()
         return pa.array(values).cast(pa.int64()) if whole else pa.array(values)
     if values.dtype.kind in "iu":
         return pa.array(values)
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        codes = values.cat.codes.to_numpy()
+        return _column(pd.Series(values.cat.categories, dtype="str"), is_id).take(pa.array(codes, mask=codes < 0))
     text = values.astype("str")
     if (formula := text.str.match(_FORMULA)).any():
         text = text.mask(formula & ~(is_id & text.str.fullmatch(_HARMLESS_ID)), "'" + text)

@@ -1,15 +1,15 @@
 """Frames into and out of Postgres, by COPY through Arrow."""
 
-import io
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 import psycopg
 import pyarrow as pa
+from adbc_driver_postgresql import dbapi as adbc
 from pgpq import ArrowToPostgresBinaryEncoder
 from psycopg import sql
-from pyarrow import csv
+
+from fdp.store.database import SCHEMA_FIRST, explained
 
 _BATCH = 50_000  # rows; the server reads one batch while the next is written
 _OF_POSTGRES = {
@@ -19,15 +19,6 @@ _OF_POSTGRES = {
     "float8[]": pa.list_(pa.float64()),
     "date": pa.date32(),
     "text": pa.string(),
-}
-_TEXT = pa.dictionary(pa.int32(), pa.string())
-_OF_PANDAS = {
-    "int32": pa.int32(),
-    "int64": pa.int64(),
-    "float64": pa.float64(),
-    "datetime64[s]": pa.timestamp("s"),
-    "category": _TEXT,
-    "str": pa.string(),
 }
 
 
@@ -50,21 +41,10 @@ def copy_in(connection: psycopg.Connection[Any], table: str, frame: pd.DataFrame
             copy.write(encoder.finish())
 
 
-def copy_out(connection: psycopg.Connection[Any], query: sql.Composable, types: Mapping[str, str]) -> pd.DataFrame:
-    """`types` has the pandas type of each column of the query."""
-    text = io.BytesIO()
-    with connection.cursor() as cursor, cursor.copy(sql.SQL("COPY ({}) TO STDOUT (FORMAT csv)").format(query)) as copy:
-        for row in copy:
-            text.write(row)
-    schema = pa.schema({name: _OF_PANDAS[to] for name, to in types.items()})
-    if not text.tell():
-        return schema.empty_table().to_pandas()
-    table = csv.read_csv(
-        pa.BufferReader(text.getbuffer()),
-        csv.ReadOptions(column_names=list(types)),
-        csv.ParseOptions(newlines_in_values=True),
-        csv.ConvertOptions(
-            column_types=schema, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
-        ),
-    )
-    return table.to_pandas(split_blocks=True, self_destruct=True)
+def copy_out(connection: psycopg.Connection[Any], query: sql.Composable) -> pa.Table:
+    """On a connection of its own to the same database, so it sees only what is committed. ADBC reads twice as fast."""
+    address = psycopg.conninfo.make_conninfo(connection.info.dsn, password=connection.info.password or None)
+    with explained(adbc.Error, OSError), adbc.connect(address) as reader, reader.cursor() as cursor:
+        cursor.execute(SCHEMA_FIRST)
+        cursor.execute(query.as_string(connection))
+        return cursor.fetch_arrow_table()

@@ -16,6 +16,7 @@ from fdp.errors import InputError, OutageError
 from fdp.store.migrations import migrate
 
 log = logging.getLogger(__name__)
+SCHEMA_FIRST = "SET search_path = fdp"
 _WRITER = 0x666470  # "fdp"
 
 
@@ -26,7 +27,7 @@ class Database:
 
     def connect(self) -> psycopg.Connection[Any]:
         connection = psycopg.connect(self.address(), connect_timeout=10, client_encoding="utf8")
-        connection.execute("SET search_path = fdp; SET datestyle = ISO; SET extra_float_digits = 1; SET timezone = UTC")
+        connection.execute(f"{SCHEMA_FIRST}; SET datestyle = ISO; SET extra_float_digits = 1; SET timezone = UTC")
         connection.commit()
         return connection
 
@@ -59,10 +60,10 @@ def driver(session: Session) -> psycopg.Connection[Any]:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explained(*others: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except (psycopg.Error, sqlalchemy.exc.DBAPIError) as error:
+    except (psycopg.Error, sqlalchemy.exc.DBAPIError, *others) as error:
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
         raise OutageError(
             f"The database failed or could not be reached, and this step changed nothing: {cause}"

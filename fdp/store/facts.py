@@ -5,7 +5,6 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from psycopg import sql
 from sqlmodel import Session, col, select
 
@@ -13,7 +12,7 @@ from fdp.catalog.items import EXTRA, ITEMS
 from fdp.facts import Kind
 from fdp.ledger import Ledger
 from fdp.ledger.book import load_table
-from fdp.ledger.frames import COLUMNS, NUMBER, amounts, shaped
+from fdp.ledger.frames import COLUMNS, amounts, shaped
 from fdp.store.bulk import copy_in, copy_out
 from fdp.store.database import driver
 from fdp.store.tables import Load
@@ -49,15 +48,19 @@ def append(session: Session, added: Ledger, options: str) -> None:
 
 def _read(session: Session, kind: Kind, loads: list[Load]) -> pd.DataFrame:
     carried = {name for load in loads for name in load.amounts}
-    types = {"id": "int64"} | COLUMNS[kind] | {name: NUMBER for name in ITEMS if name in carried}
-    columns: list[sql.Composable] = [sql.Identifier(name) for name in types]
+    columns = ["id", *COLUMNS[kind], *(name for name in ITEMS if name in carried)]
     if has_extras := any(name.startswith(EXTRA) for name in carried):
-        types["extra"] = "str"
-        columns.append(sql.SQL("array_to_string(extra, ' ', 'NaN')"))
+        columns.append("extra")
     query = sql.SQL("SELECT {} FROM {} WHERE load_id BETWEEN {} AND {}").format(
-        sql.SQL(", ").join(columns), sql.Identifier(kind), loads[0].id, loads[-1].id
+        sql.SQL(", ").join(map(sql.Identifier, columns)), sql.Identifier(kind), loads[0].id, loads[-1].id
     )
-    rows = copy_out(driver(session), query, types)
+    rows = copy_out(driver(session), query).to_pandas(
+        strings_to_categorical=kind in ("statements", "forecasts"),
+        date_as_object=False,
+        types_mapper=lambda arrow: pd.ArrowDtype(arrow) if pa.types.is_list(arrow) else None,
+        split_blocks=True,
+        self_destruct=True,
+    )
     if not rows["id"].is_monotonic_increasing:
         rows = rows.sort_values("id", ignore_index=True)
     return shaped(kind, _unpack_extras(rows, loads) if has_extras else rows)
@@ -79,6 +82,6 @@ def _packed(extras: pd.DataFrame) -> pd.arrays.ArrowExtensionArray | None:
 def _unpack_extras(rows: pd.DataFrame, loads: list[Load]) -> pd.DataFrame:
     names, parts = {load.id: _extras(load.amounts) for load in loads}, []
     for number, packed in rows["extra"].dropna().groupby(rows["load_id"]):
-        values = pc.list_flatten(pc.split_pattern(pa.array(packed), " ")).cast(pa.float64()).to_numpy()
+        values = packed.list.flatten().to_numpy("float64", na_value=np.nan)
         parts.append(pd.DataFrame(values.reshape(len(packed), -1), packed.index, names[number]))
     return rows.join(pd.concat(parts))

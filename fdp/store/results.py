@@ -14,7 +14,7 @@ from sqlmodel import Session, col, select
 
 from fdp.catalog.grades import PD_COLUMNS
 from fdp.results import Dossiers, RunFacts, RunResult
-from fdp.store.bulk import copy_in, copy_out
+from fdp.store.bulk import copy_in
 from fdp.store.database import driver
 from fdp.store.tables import Backtest, RunFrame, RunRecord
 
@@ -57,8 +57,9 @@ def frame(session: Session, run: RunRecord, name: str, **options: Any) -> pd.Dat
 def published_pds(session: Session, before: date, distress: str, firm_ids: pd.Series) -> pd.DataFrame:
     """`firm_id`, `as_of` and `pd_1y` on the earlier yearly lists, each in its last revision."""
     query = sql.SQL(resources.files("fdp.sql").joinpath("queries/published_pds.sql").read_text("utf-8"))
+    rows = driver(session).execute(query.format(before=before, distress=distress, firms=firm_ids.tolist())).fetchall()
     types = {"firm_id": "str", "as_of": "datetime64[s]", "pd_1y": "float64"}
-    return copy_out(driver(session), query.format(before=before, distress=distress, firms=firm_ids.tolist()), types)
+    return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
 def dossiers(session: Session, run: RunRecord) -> Dossiers:

@@ -29,9 +29,11 @@ def test_every_item_and_any_text_come_back_exactly(desk):
     later = frame.assign(fiscal_year=2021).rename(columns={"extra:staff, %": "extra:age"})
     tables = [Table(Path("f.csv"), "statements", rows) for rows in (frame, later)]
     added = post(Ledger(), tables, Calendar(), date(2024, 1, 1)).added
-    with database_of(desk.settings) as database, database.transaction() as session:
-        facts.append(session, added, "{}")
-        stored = facts.read_ledger(session)
+    with database_of(desk.settings) as database:
+        with database.transaction() as session:
+            facts.append(session, added, "{}")
+        with database.transaction() as session:
+            stored = facts.read_ledger(session)
     pd.testing.assert_frame_equal(stored.rows["statements"], added.rows["statements"], check_exact=True)
 
 
