@@ -106,6 +106,9 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     def outbox(self) -> Path:
         return self.home / "outbox"
 
+    def for_workers(self) -> Self:
+        return self.model_copy(update={"smtp_url": None})
+
     def for_the_record(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude=set(SECRETS))
 

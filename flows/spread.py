@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from functools import partial
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 from fdp.errors import FdpError, InputError
@@ -44,10 +46,10 @@ def _on_dask(function: Callable[[Any], R], items: Iterable[Any]) -> Iterator[R]:
     from distributed import KilledWorker
     from prefect import task
     from prefect.cache_policies import NO_CACHE
-    from prefect.utilities.annotations import opaque
 
-    piece: Any = task(cache_policy=NO_CACHE)(function)
-    for future in [piece.submit(opaque(item)) for item in items]:
+    # Inside a partial, an item is safe from Prefect and Dask, which would both take it apart in search of futures.
+    piece: Any = task(name=function.__name__.replace("_", " ").capitalize(), cache_policy=NO_CACHE)(_call)
+    for future in [piece.submit(partial(function, item)) for item in items]:
         while not future.wrapped_future.done():
             future.wait(1)
             _need_workers(future.wrapped_future.client)
@@ -57,14 +59,16 @@ def _on_dask(function: Callable[[Any], R], items: Iterable[Any]) -> Iterator[R]:
             raise FdpError(f"The Dask cluster lost part of the work. Nothing was written. {error}") from None
 
 
+def _call(work: Callable[[], R]) -> R:
+    return work()
+
+
 def _need_workers(client: Any) -> None:
     """Dask itself would wait for ever."""
     try:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
     except (TimeoutError, OSError, RuntimeError):
-        raise FdpError(
-            f"The Dask cluster has had no worker for {WORKER_SECONDS} seconds. Each needs this version of fdp."
-        ) from None
+        raise FdpError(f"The Dask cluster has had no worker for {WORKER_SECONDS} seconds.") from None
 
 
 def _dask_runner(address: str) -> Any:
@@ -74,7 +78,17 @@ def _dask_runner(address: str) -> Any:
     except ImportError:
         raise InputError("FDP_DASK_ADDRESS needs the extra `dask`: pip install '.[dask]' in fdp's folder.") from None
     try:
-        Client(address, timeout=10, set_as_default=False).close()
+        with Client(address, timeout=10, set_as_default=False) as client:
+            versions = {client.run_on_scheduler(_version), *client.run(_version).values()}
     except (OSError, ValueError) as error:
         raise FdpError(f"The Dask scheduler at {address} cannot be reached: {error}") from None
+    except ImportError:
+        versions = set()
+    if versions != {_version()}:
+        raise FdpError(f"The Dask scheduler at {address} and its workers all need fdp {_version()}, with its extras.")
     return DaskTaskRunner(address=address)
+
+
+def _version() -> str:
+    """Asking for it also imports fdp there before Prefect, which turns Prefect's usage reports off."""
+    return version("fdp")

@@ -37,7 +37,7 @@ class Backtest:
         self.settings, self.folder = settings, (out or settings.reports / f"backtest-{first}-{last}").absolute()
         check_folder(self.folder)
         with database_of(settings) as database, database.transaction() as session:
-            self.source = Source(settings, history.last_load(session))
+            self.source = Source(settings.for_workers(), history.last_load(session))
         self.facts = _facts(self.source)
         self.days = sorted({checked_as_of(self.facts, year, settings) for year in range(first, last + 1)})
         self.recipe = recipe_of(settings, self.facts)

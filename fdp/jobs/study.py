@@ -48,7 +48,7 @@ def order(settings: Settings, name: str, table: Path | None, label: str | None, 
     check_paths((table,) if table else ())
     rows = sources.read_labelled(table, label, reading_of(settings, reading)) if table and label else None
     source = table.name if table else f"The store on {today()}, with distress by {settings.distress}"
-    placed = Order(name, settings, full, today(), source, rows)
+    placed = Order(name, settings.for_workers(), full, today(), source, rows)
     _bench(placed)
     return placed
 

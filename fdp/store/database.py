@@ -61,9 +61,10 @@ def driver(session: Session) -> psycopg.Connection[Any]:
 
 @contextmanager
 def explained(*others: type[Exception]) -> Iterator[None]:
+    errors: tuple[type[Exception], ...] = (psycopg.Error, sqlalchemy.exc.DBAPIError, *others)
     try:
         yield
-    except (psycopg.Error, sqlalchemy.exc.DBAPIError, *others) as error:
+    except errors as error:
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
         raise OutageError(
             f"The database failed or could not be reached, and this step changed nothing: {cause}"

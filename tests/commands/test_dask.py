@@ -4,17 +4,19 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
 
+from fdp.jobs import study
 from fdp.jobs.backtest import Backtest
-from tests.world import free_port, wait_for
+from tests.world import free_port, wait_for, write
 
 distributed = pytest.importorskip("distributed")
 
 
 @pytest.fixture
 def cluster(tmp_path):
-    port, quiet = free_port(), {"cwd": tmp_path}
+    port = free_port()
     dask, address, local = (
         [sys.executable, "-m", "dask"],
         f"tcp://127.0.0.1:{port}",
@@ -23,7 +25,7 @@ def cluster(tmp_path):
     with ExitStack() as stack:
 
         def start(*arguments):
-            process = stack.enter_context(subprocess.Popen([*dask, *arguments, *local], **quiet))
+            process = stack.enter_context(subprocess.Popen([*dask, *arguments, *local], cwd=tmp_path))
             stack.callback(process.kill)
             return process
 
@@ -53,3 +55,12 @@ def test_backtest_on_a_cluster_gives_the_same_scores_though_a_worker_is_killed(
         said = process.communicate(timeout=600)[1]
     assert process.returncode == 0, said
     assert (tmp_path / "spread" / "scores.csv").read_bytes() == (here / "scores.csv").read_bytes()
+
+
+def test_study_on_a_cluster_gives_the_same_results(desk, prefect, cluster, tmp_path):
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    table = write(tmp_path / "in", table={"a": x[:, 0], "b": x[:, 1], "failed": (x[:, 0] + x[:, 2] > 1).astype(int)})
+    here = study.conduct(study.order(desk.settings, "quality", table / "table.csv", "failed", False), tmp_path / "here")
+    desk.given |= prefect | {"dask_address": cluster[0]}
+    desk.fdp("study", "quality", table / "table.csv", "--label", "failed", "--out", tmp_path / "spread")
+    assert (tmp_path / "spread" / "results.csv").read_bytes() == here.with_name("results.csv").read_bytes()
