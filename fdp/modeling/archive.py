@@ -6,7 +6,7 @@ from importlib import resources
 
 import pandas as pd
 
-from fdp.modeling.boosting import BOOSTERS, Member
+from fdp.modeling.members import ENSEMBLE, Member
 from fdp.modeling.model import Model, Scorer, Terms
 from fdp.modeling.recipe import DEFAULT, Recipe
 from fdp.results import ModelCard
@@ -55,7 +55,7 @@ def reference_model(base_rate: float | None = None) -> Model:
 
 def _member(kind: str, data: bytes) -> Member:
     if kind.startswith(f"{DEFAULT}:"):
-        return BOOSTERS[kind.removeprefix(f"{DEFAULT}:")].from_bytes(data)
+        return ENSEMBLE[kind.removeprefix(f"{DEFAULT}:")].from_bytes(data)
     from fdp.modeling.learners import thaw
 
     return thaw(kind, data)

@@ -6,7 +6,7 @@ Each fit takes one thread, so that it gives the same trees on any machine; `fit`
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,20 +15,14 @@ from fdp.modeling.preparation import Matrix
 # Failures are few, so both are held back hard: small trees, few columns each, and a heavy penalty on leaf values.
 LIGHTGBM = {
     "objective": "cross_entropy",
-    "num_iterations": 300,
-    "learning_rate": 0.05,
     "num_leaves": 12,
-    "feature_fraction": 0.15,
     "extra_trees": True,
     "lambda_l2": 20,
     "max_bin": 63,
 }
 CATBOOST = {
     "loss_function": "CrossEntropy",
-    "iterations": 250,
-    "learning_rate": 0.05,
-    "depth": 4,
-    "rsm": 0.1,
+    "depth": 5,
     "l2_leaf_reg": 20,
     "border_count": 32,
     "leaf_estimation_iterations": 1,
@@ -36,14 +30,15 @@ CATBOOST = {
 _MANY_ROWS = 1500
 
 
-class Member(Protocol):
-    def margin(self, x: Matrix) -> np.ndarray:
-        """Log-odds of failure."""
+def _pace(trees: int, rows: int) -> dict[str, float]:
+    """A large sample is less noisy, and goes the same way in half as many steps."""
+    stride = 2 if rows > 20_000 else 1
+    return {"n_estimators": trees // stride, "learning_rate": 0.04 * stride}
 
-    def contributions(self, x: Matrix) -> np.ndarray:
-        """SHAP values of the margin, a column for each predictor."""
 
-    def to_bytes(self) -> bytes: ...
+def _share(usual: float, x: Matrix) -> float:
+    """Of the columns, but never fewer than seven."""
+    return min(max(usual, 7 / x.shape[1]), 1)
 
 
 class LightGBM:
@@ -55,7 +50,8 @@ class LightGBM:
         import lightgbm
 
         fixed = {"seed": seed, "num_threads": 1, "deterministic": True, "force_col_wise": True, "verbose": -1}
-        return cls(lightgbm.train(LIGHTGBM | fixed, lightgbm.Dataset(x, target, weight=weight)))
+        sized = _pace(600, len(x)) | {"feature_fraction": _share(0.15, x)}
+        return cls(lightgbm.train(LIGHTGBM | sized | fixed, lightgbm.Dataset(x, target, weight=weight)))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -104,7 +100,7 @@ class CatBoost:
 
         fixed = {"random_seed": seed, "thread_count": 1, "allow_writing_files": False, "logging_level": "Silent"}
         pool = catboost.Pool(np.asfortranarray(x), target, weight=weight, thread_count=1)
-        return cls(catboost.CatBoost(CATBOOST | fixed).fit(pool))
+        return cls(catboost.CatBoost(CATBOOST | _pace(450, len(x)) | {"rsm": _share(0.1, x)} | fixed).fit(pool))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -125,6 +121,3 @@ class CatBoost:
         with tempfile.TemporaryDirectory() as folder:  # CatBoost saves only to a file
             self.booster.save_model(str(path := Path(folder, "model.cbm")))
             return path.read_bytes()
-
-
-BOOSTERS: dict[str, type[LightGBM] | type[CatBoost]] = {"lightgbm": LightGBM, "catboost": CatBoost}

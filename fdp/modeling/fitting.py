@@ -12,8 +12,8 @@ from fdp.catalog.predictors import is_forecast
 from fdp.catalog.sets import SETS
 from fdp.errors import InputError
 from fdp.modeling.adjustments import ForecastEffects, SectorEffects
-from fdp.modeling.boosting import BOOSTERS, Member
 from fdp.modeling.calibration import Hazards, first_year_target
+from fdp.modeling.members import ENSEMBLE, Member
 from fdp.modeling.metrics import auc
 from fdp.modeling.model import LISTING, Model, Scorer, Terms, side_by_side
 from fdp.modeling.preparation import Matrix, Preparation
@@ -62,7 +62,7 @@ def fit(
     private, unlisted = None, [name for name in names if name not in SETS["market"]]
     if folds > 1 and LISTING in names and unlisted and panel.features[LISTING].notna().mean() > MOSTLY_LISTED:
         private, without = _fit_scorer(
-            recipe, panel, Preparation.learn(recipe, panel, unlisted), forecasts, 2, boosters=("lightgbm",)
+            recipe, panel, Preparation.learn(recipe, panel, unlisted), forecasts, 2, ensemble=("lightgbm", "network")
         )
         held_out = np.where(panel.features[LISTING].isna(), without, held_out)
 
@@ -94,12 +94,12 @@ def _fit_scorer(
     preparation: Preparation,
     forecasts: list[str],
     folds: int,
-    boosters: tuple[str, ...] = tuple(BOOSTERS),
+    ensemble: tuple[str, ...] = tuple(ENSEMBLE),
 ) -> tuple[Scorer, np.ndarray]:
     """The scorer, and each row's `pd_1y` from the members that did not see its firm."""
     rows = panel.rows
     x, fold = preparation.apply(panel), _folds(rows, folds, recipe.seed)
-    kinds = [f"{DEFAULT}:{name}" for name in boosters] if recipe.learner == DEFAULT else [recipe.learner]
+    kinds = [f"{DEFAULT}:{name}" for name in ensemble] if recipe.learner == DEFAULT else [recipe.learner]
     age = (rows["as_of"].dt.year.max() - rows["as_of"].dt.year).to_numpy()
 
     def fit_member(job: tuple[str, int]) -> tuple[Member, np.ndarray, float]:
@@ -144,7 +144,7 @@ def _fit_member(
     rate = float(np.average(target, weights=weight))
     if recipe.learner == DEFAULT:
         weight = np.ones(len(x)) if weight is None else weight
-        return BOOSTERS[kind.removeprefix(f"{DEFAULT}:")].fit(x, target, weight, seed), rate
+        return ENSEMBLE[kind.removeprefix(f"{DEFAULT}:")].fit(x, target, weight, seed), rate
 
     from fdp.modeling.learners import freeze, make_learner
 

@@ -4,17 +4,19 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 from scipy.special import logit
+from threadpoolctl import threadpool_limits
 
 from fdp.catalog.grades import PD_COLUMNS
 from fdp.modeling.adjustments import ForecastEffects, SectorEffects
-from fdp.modeling.boosting import Member
 from fdp.modeling.calibration import Hazards, shift_to
+from fdp.modeling.members import Member
 from fdp.modeling.preparation import Preparation
 from fdp.modeling.recipe import Recipe
 from fdp.panel import Panel
@@ -27,8 +29,15 @@ SECTOR = "sector"
 _CHUNK = 50_000
 
 
+@cache
+def _one_blas_thread() -> None:
+    """With more, the order of a sum, and so a model, would depend on the number of cores."""
+    threadpool_limits(1, "blas")
+
+
 def side_by_side(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """The learners release the interpreter's lock."""
+    _one_blas_thread()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(function, items))
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-DEFAULT = "default"  # our ensemble of LightGBM and CatBoost
+DEFAULT = "default"
+DEFAULT_LABEL = "LightGBM, CatBoost and a network"
 
 
 class Recipe(BaseModel, frozen=True):
@@ -21,6 +22,6 @@ class Recipe(BaseModel, frozen=True):
     seed: int = 0
 
     def words(self) -> str:
-        learner = "LightGBM and CatBoost" if self.learner == DEFAULT else self.learner
+        learner = DEFAULT_LABEL if self.learner == DEFAULT else self.learner
         resampling = "" if self.resampling == "none" else f"; resampling: {self.resampling}"
         return f"{learner}; predictors: {', '.join(self.predictors)}; imputation: {self.imputation}{resampling}"

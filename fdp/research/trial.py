@@ -14,7 +14,7 @@ from fdp.modeling.fitting import fit
 from fdp.modeling.learners import LEARNERS, freeze
 from fdp.modeling.metrics import auc
 from fdp.modeling.model import Model
-from fdp.modeling.recipe import DEFAULT, Recipe
+from fdp.modeling.recipe import DEFAULT, DEFAULT_LABEL, Recipe
 from fdp.panel import Panel
 from fdp.research.data import Data
 from fdp.research.splits import Split, at_random, screened, thinned
@@ -42,7 +42,7 @@ class Trial:
 
     @property
     def learner(self) -> str:
-        return "LightGBM and CatBoost" if self.recipe.learner == DEFAULT else LEARNERS[self.recipe.learner].label
+        return DEFAULT_LABEL if self.recipe.learner == DEFAULT else LEARNERS[self.recipe.learner].label
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fdp.errors import InputError
-from fdp.modeling.boosting import Member
 from fdp.modeling.extra import load, require
+from fdp.modeling.members import Member
 from fdp.modeling.preparation import Matrix
 from fdp.modeling.recipe import DEFAULT
 
