@@ -69,7 +69,7 @@ class Predictor:
 
 def _rank(base: Ratio) -> Ratio:
     """A rank needs no unit, and never sets one currency against another."""
-    wording = f"{base.label}: higher than at {{}} of firms"
+    wording = f"{base.label}: {{}} of firms have less"
     name, label = f"{base.name}_rank", f"{base.label}, rank among firms"
     return replace(base, name=name, label=label, wording=wording, form="percent", formula=lambda s: s.percentile(base))
 

@@ -69,7 +69,7 @@ class Hazards(BaseModel, frozen=True):
             s, y, w = score[at_risk], target[at_risk], weight[at_risk]
             start = logit(np.clip(np.average(y, weights=w), 1e-6, 1 - 1e-6)) - slope * np.average(s, weights=w)
             x = np.column_stack([np.ones(len(s)), s])
-            slope += logistic(x, y, w, start + slope * s, np.array([1e-3, _SLOPE_PENALTY]))[1]
+            slope += logistic(x, y, w * recency[at_risk], start + slope * s, np.array([1e-3, _SLOPE_PENALTY]))[1]
             slope = max(slope, 0.05)  # a riskier score is never a lower PD
             lines.append((start + shift_to(y, start + slope * s, w * recency[at_risk]), slope))
         return cls(lines=lines)

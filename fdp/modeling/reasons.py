@@ -61,7 +61,8 @@ class Reasons:
     def _spokesman(self, values: np.ndarray, theme: str, direction: np.ndarray) -> np.ndarray:
         """In each row, the stated predictor that best speaks for the theme, or -1.
 
-        One whose quoted figure visibly points the theme's way is preferred, and one that is off the scale is avoided.
+        One whose quoted figure visibly points the theme's way is preferred. A rank or a percentage beyond 500
+        is hard to read, and one that is off the scale harder.
         """
         sign = np.where(direction < 0, -1.0, 1.0)
         columns = np.flatnonzero(self.theme == theme)
@@ -74,6 +75,7 @@ class Reasons:
                     step = now - (before if predictor(name).change else median)
                 worse = {"higher": -1, "lower": 1, None: 0}[ratio.safer] * np.sign(np.nan_to_num(step))
                 merit[:, at] += 10 * (worse * sign > 0) * (merit[:, at] > 0) - 20 * np.isinf(now)
+                merit[:, at] -= 5 * (ratio.name.endswith("_rank") | ((ratio.form == "percent") & (np.abs(now) > 5)))
                 merit[np.isnan(now), at] = -np.inf
         merit[~self.stated[:, columns]] = -np.inf
         return np.where(np.isfinite(merit).any(axis=1), columns[merit.argmax(axis=1)], -1)

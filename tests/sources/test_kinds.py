@@ -127,14 +127,20 @@ def test_a_firms_own_address_is_never_taken_for_its_owners(files):
 
 @pytest.mark.parametrize(
     "owner",
-    [" ann@example.com ", "Ann Lee <ann@example.com>", "Lee, Ann <ann@example.com>;", "mailto:ann@example.com"],
+    [
+        " north@example.com ",
+        "North desk <north@example.com>",
+        "Desk, North <north@example.com>;",
+        "mailto:north@example.com",
+    ],
 )
 def test_an_owner_is_stored_as_the_bare_address(files, owner):
-    assert files.column(f'firm_id,owner\nA,"{owner}"\nB,\n', "owner") == ["ann@example.com", None]
+    assert files.column(f'firm_id,owner\nA,"{owner}"\nB,\n', "owner") == ["north@example.com", None]
 
 
 @pytest.mark.parametrize(
-    "owner", ["Ann Lee", "é@example.com", "a@example..com", "a..b@example.com", "A <a@example.com>; B <b@example.com>"]
+    "owner",
+    ["North desk", "é@example.com", "a@example..com", "a..b@example.com", "A <a@example.com>; B <b@example.com>"],
 )
 def test_an_owner_who_cannot_be_mailed_is_refused(files, owner):
     refusal = files.refusal(f"firm_id,name,owner\nA,Acme,a@example.com\nB,Beta,{owner}\n")
