@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
+import os
+import shutil
 import signal
 import subprocess
+import tempfile
 from uuid import UUID
 
 import httpx
@@ -30,6 +33,7 @@ TOLD = "operator told"
 
 async def serve(settings: Settings, server: subprocess.Popen[bytes] | None, greeting: str) -> None:
     """Until SIGTERM or Ctrl-C."""
+    _keep_temporary_files_at_home(settings)
     # Pausing would delete the scheduled runs, and one due during the downtime would be lost without a word.
     runner = Runner("fdp", POLL_SECONDS, prefetch_seconds=0, limit=1, pause_on_shutdown=False)
     yearly, daily = [
@@ -58,6 +62,13 @@ async def serve(settings: Settings, server: subprocess.Popen[bytes] | None, gree
             await _tell_of_failures(client, settings, yearly, daily)
             await asyncio.wait([running], timeout=POLL_SECONDS)
         await running
+
+
+def _keep_temporary_files_at_home(settings: Settings) -> None:
+    """The runner's folder has a fixed name, which users of one machine would fight over, and it outlives a kill."""
+    shutil.rmtree(folder := settings.home / "prefect" / "tmp", ignore_errors=True)
+    folder.mkdir()
+    tempfile.tempdir = os.environ["TMPDIR"] = str(folder)
 
 
 async def _runs(client: PrefectClient, deployments: list[UUID], *types: StateType, **filters: object) -> list[FlowRun]:

@@ -176,12 +176,12 @@ def roa(s: Statements) -> Values:
     return divide(s.net_income, s.total_assets)
 
 
-@ratio("Return on equity", PROFITABILITY, "higher", "Net income is {} of equity, taken without its sign")
+@ratio("Return on equity", PROFITABILITY, "higher", "Net income is {} of absolute equity")
 def roe(s: Statements) -> Values:
     return divide(s.net_income, np.abs(s.equity))
 
 
-@ratio("Gross return on equity", PROFITABILITY, "higher", "Pre-tax income is {} of equity, taken without its sign")
+@ratio("Gross return on equity", PROFITABILITY, "higher", "Pre-tax income is {} of absolute equity")
 def gross_roe(s: Statements) -> Values:
     return divide(s.pretax_income, np.abs(s.equity))
 
