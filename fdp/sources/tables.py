@@ -52,7 +52,11 @@ def tables_of(
     report.refuse_if_wrong()
     if not whole:
         reasons = " ".join(note for note in report.notes if "Left out" in note or "Not used" in note)
-        raise InputError(f"read as {parts[0].kind}, it is empty: no row below the header holds data. {reasons}".strip())
+        if parts[0].kind == "statements":
+            reasons += " A statement needs a column total_assets, with its amount."
+        raise InputError(
+            f"read as {parts[0].kind}, it is empty: no row below the header holds data. {reasons.strip()}".strip()
+        )
     if decimal == ",":
         report.note("Numbers are read with a decimal comma.")
     return [Table(path, kind, frame, [] if n else report.notes) for n, (kind, frame) in enumerate(whole.items())]
