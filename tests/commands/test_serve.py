@@ -65,7 +65,7 @@ def served(desk, port):
 
 
 def test_missed_yearly_run_happens_once_on_restart_and_is_tried_again_when_files_arrive(tmp_path, mail_server):
-    due, port = (datetime.now(UTC) + timedelta(seconds=135)).replace(second=0, microsecond=0), free_port()
+    due, port = (datetime.now(UTC) + timedelta(seconds=180)).replace(second=0, microsecond=0), free_port()
     mail = {"smtp_url": mail_server.url, "mail_to": TEAM, "mail_operator": OPERATOR}
     desk = Desk(tmp_path / "home", yearly_cron=once_at(due), daily_cron=once_at(due - timedelta(days=2)), **mail)
     write(desk.home / "inbox", portfolio={"firm_id": list("abc")}, statements=statements("a"))
@@ -127,7 +127,7 @@ def composed(tmp_path, new_database, mail_server):
 
 def test_served_schedule_fires_in_the_arrangement_of_the_compose_file(composed, mail_server):
     desk, api = composed
-    desk.given["yearly_cron"] = once_at(datetime.now(UTC) + timedelta(seconds=100))
+    desk.given["yearly_cron"] = once_at(datetime.now(UTC) + timedelta(seconds=160))
     write(desk.home / "inbox", statements=statements("a", "b"))
     with served(desk, free_port()):
         wait_for(lambda: api.runs("yearly", "COMPLETED"))
