@@ -32,6 +32,7 @@ _PLAIN_UNITS = {"thousands", "millions", "billions", "000s", "000", "mio", "mln"
 _PLAIN_UNITS |= {"千元", "万元", "百万元", "亿元"}
 _POWERS_OF_TEN = {float(f"1e{power}") for power in range(-3, 13)}
 _BOUNDS = ("above", "over", "below", "under", "than", "least", "most", "from", "to", "min", "max", "top")
+_RANKINGS = ("russell", "fortune", "forbes", "global", "ftse", "csi", "topix", "ft")  # each has its 1000
 _FILLERS = ("in", "of", "us", "x", "单位", "actual", "actuals", "audited", "unaudited")
 _ANNOUNCING = ("currency", "amounts", "figures", "values")
 _BEFORE_A_PERIOD = ("", "year", "fiscalyear", "yearended", "yearending", "12monthsended", "asof", "asat", "at")
@@ -124,6 +125,8 @@ def scales_in(title: str, outright: bool = False) -> list[Scale]:
             run, before = words[start:end], words[start - 1] if start else ""
             if before and run[:1] in (["b"], ["k"], ["m"]) and re.search(rf"(?i)(?<!\()\b{run[0]} ?[(,:–-]", title):
                 run = run[1:]  # it ends a name: H&M (SEK)
+            if before in _RANKINGS and run[:1] == ["1000"]:
+                run = run[1:]
             if run and _states_a_scale(before, run, word, outright):
                 found += [scale] if (scale := _scale(run)) else filter(None, (_scale([each]) for each in run))
             start = end + 1

@@ -20,6 +20,7 @@ DOWN = ",2022,2023\nTotal assets,4,5\n"
         ("All firms except banks, EUR thousands", 5e3, "EUR"),
         ("H&M (SEK)", 5, "SEK"),
         ("Portfolio B (EUR)", 5, "EUR"),
+        ("Russell 1000 USD", 5, "USD"),
         ("Top 1000 in Europe", 5, None),
         ("EUR m (audited)", 5e6, "EUR"),
     ],
