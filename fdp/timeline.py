@@ -7,6 +7,7 @@ is known from 30 June 2015, which is also the as-of date of `--year 2014`, and i
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 PORTFOLIO_MONTHS = 30  # without a portfolio file, a firm is listed while its latest period is younger than this
@@ -22,7 +23,7 @@ def add_months(days: pd.Series, months: int) -> pd.Series:
 def year_end(years: pd.Series) -> pd.Series:
     """31 December: where a fiscal year or an event year ends when nothing more is said."""
     next_new_year = (years.to_numpy("int64") + 1 - 1970).astype("datetime64[Y]").astype("datetime64[D]")
-    return pd.Series((next_new_year - 1).astype("datetime64[s]"), index=years.index)
+    return pd.Series((next_new_year - np.timedelta64(1, "D")).astype("datetime64[s]"), index=years.index)
 
 
 def fiscal_year_of(period_end: pd.Series) -> pd.Series:

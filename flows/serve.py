@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from datetime import UTC, datetime
 from uuid import UUID
 
 import httpx
@@ -18,7 +19,6 @@ from prefect.client.schemas.sorting import FlowRunSort
 from prefect.runner import Runner
 from prefect.schedules import Cron
 from prefect.states import Crashed
-from prefect.types import DateTime
 from prefect.types.entrypoint import EntrypointType
 
 from fdp.errors import FdpError
@@ -80,9 +80,7 @@ async def _runs(client: PrefectClient, deployments: list[UUID], *types: StateTyp
 
 async def _catch_up(client: PrefectClient, deployment: UUID) -> None:
     """However many runs were missed or cut off by the downtime, one takes place."""
-    missed = await _runs(
-        client, [deployment], StateType.SCHEDULED, expected_start_time={"before_": DateTime.now("UTC")}
-    )
+    missed = await _runs(client, [deployment], StateType.SCHEDULED, expected_start_time={"before_": datetime.now(UTC)})
     for run in missed[1:]:
         await client.delete_flow_run(run.id)
     cut_off = await _runs(client, [deployment], StateType.PENDING, StateType.RUNNING, StateType.CANCELLING)
@@ -100,7 +98,7 @@ async def _tell_of_failures(client: PrefectClient, settings: Settings, yearly: U
         for run in await _runs(client, [yearly, daily], StateType.FAILED, StateType.CRASHED):
             if TOLD not in run.tags:
                 message = (run.state and run.state.message) or "The run ended without a message."
-                started = run.start_time or DateTime.now("UTC")
+                started = run.start_time or datetime.now(UTC)
                 await asyncio.to_thread(report_failure, settings, run.id, run.deployment_id == yearly, started, message)
                 await client.update_flow_run(run.id, tags=[*run.tags, TOLD])
                 log.warning("A scheduled run failed, and the operator was told: %s", message)

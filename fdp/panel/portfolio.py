@@ -90,7 +90,7 @@ def _by_firm(snapshot: Snapshot, rows: Rows) -> Rows:
 
 
 def _dates(days: Rows, known: np.ndarray) -> np.ndarray:
-    return np.where(known, days.astype("datetime64[D]"), np.datetime64("NaT")).astype("datetime64[s]")
+    return np.where(known, days.astype("datetime64[D]"), np.datetime64("NaT", "D")).astype("datetime64[s]")
 
 
 def _flags(meets: dict[str, np.ndarray]) -> pd.api.extensions.ExtensionArray:

@@ -142,5 +142,5 @@ def times_of(column: Column, order: str, report: Report, serials: bool = True) -
     years = np.array([at.year if at else np.nan for at in found], "float32")
     days = np.array([at and at.day for at in found], "datetime64[s]")
     odd = (years < FIRST_YEAR) | (years > LAST_YEAR)
-    years[odd], days[odd] = np.nan, np.datetime64("NaT")
+    years[odd], days[odd] = np.nan, np.datetime64("NaT", "D")
     return Times(years[codes], days[codes], wrong[codes], odd[codes])

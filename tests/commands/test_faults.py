@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -59,7 +60,8 @@ def test_killed_in_every_stage_in_turn(office, inputs, undisturbed, mail_server,
 
 
 def test_ctrl_c_then_two_runs_at_once(office, inputs, undisturbed, mail_server):
-    with office.start("run", inputs, "--year", 2025, start_new_session=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs inherit ignoring it
+    with office.start("run", inputs, "--year", 2025, start_new_session=True, preexec_fn=heed) as process:
         until(process, "Training")
         os.killpg(process.pid, signal.SIGINT)
         assert "Traceback" not in process.communicate()[1] and process.returncode == 130
