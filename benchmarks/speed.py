@@ -79,8 +79,8 @@ def others(data: Path, year: int, home: Path) -> None:
         "export statements": ["export", "statements"],
         "ingest --dry-run": ["ingest", "--dry-run", data / "statements.csv"],
         "score, one new statement": ["score", one, "--year", year],
-        "run of the year before": ["run", "--year", year - 1],
-        "run on a full store": ["run", "--year", year],
+        "run on a full store": ["run", "--year", year - 2],
+        "the next year's run": ["run", "--year", year - 1],  # also refits, to compare with the model in use
         "backtest, two years": ["backtest", "--from", year - 1, "--to", year],
         "backup": ["backup"],
     }
