@@ -6,8 +6,6 @@ from typing import Literal
 
 import pandas as pd
 
-from fdp.catalog.items import EXTRA as EXTRA
-
 Kind = Literal["statements", "events", "forecasts", "portfolio"]
 
 

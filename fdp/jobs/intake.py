@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from fdp import sources
 from fdp.errors import InputError
 from fdp.facts import Kind, Table
-from fdp.jobs.inbox import check_paths, wait_until_complete
+from fdp.jobs.inbox import wait_until_complete
 from fdp.jobs.workspace import today
 from fdp.ledger import Ledger, post
 from fdp.ledger.listing import listing
@@ -36,7 +36,6 @@ class Intake:
         return json.dumps(self.reading | ({"kind": self.kind} if self.kind else {}), sort_keys=True)
 
     def files(self, settings: Settings) -> list[Path]:
-        check_paths(self.paths)
         files = [file.absolute() for file in sources.files_in(self.paths or [settings.inbox])]
         if self.paths and not files:
             raise InputError(f"{self.paths[0]}: there is no file to load.")

@@ -1,6 +1,5 @@
 """Looking back at a published list: one firm's page, or the whole report again."""
 
-from dataclasses import fields
 from datetime import date
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from fdp.errors import InputError
 from fdp.jobs.folders import publishing
 from fdp.jobs.workspace import database_of
 from fdp.reports.firm import page_name
-from fdp.results import Dossiers, RunFacts, RunResult
+from fdp.results import RunFacts, RunResult
 from fdp.settings import Settings
 from fdp.store import history, results
 from fdp.store.database import Session
@@ -25,9 +24,7 @@ def firm_page(settings: Settings, firm_id: str, as_of: date | None, out: Path | 
             run = _latest(session, as_of)
             firms, own = row_on_list(session, run, firm_id), {"filters": [("firm_id", "==", firm_id)]}
             findings = results.frame(session, run, "findings", **own)
-            dossiers = Dossiers(
-                **{part.name: results.frame(session, run, part.name, **own) for part in fields(Dossiers)}
-            )
+            dossiers = results.dossiers(session, run, **own)
         if dossiers.statements.empty:
             from fdp.jobs.dossier import dossier_of  # the model libraries, which a listed firm does not need
 

@@ -45,7 +45,6 @@ class Ledger:
         )
         events = standing_events(self.rows["events"], self.loads["loaded_on"])
         forecasts = standing_forecasts(self.rows["forecasts"])
-        forecasts = forecasts.assign(known=forecasts["restated"].fillna(forecasts["issued"]))
         portfolio = latest_portfolio(self.rows["portfolio"])
         return Facts(
             statements,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fdp.catalog.items import IDENTITIES, ITEMS
-from fdp.ledger.frames import amounts
+from fdp.ledger.frames import amounts, day_loaded
 from fdp.ledger.periods import period_key
 from fdp.ledger.vintages import COMPLETES, CORRECTS, DESCRIPTION, FILED, REDATES
 from fdp.panel.history import day_number, firm_day
@@ -38,7 +38,7 @@ class Comparison:
         differs, self.lacked = _against(rows, before)
         self.changed, self.adds = differs.any(axis=1).to_numpy(), self.lacked.any(axis=1).to_numpy()
         self.other_day = self.dated & (rows["published"] != before["known"]).to_numpy()
-        self.restated_on = np.maximum(rows["load_id"].map(loaded_on), before["known"])
+        self.restated_on = np.maximum(day_loaded(rows, loaded_on), before["known"])
 
         self.corrects = correct & (self.changed | self.adds)
         # The first filing loaded again, with its own date, does not undo the restatements since.

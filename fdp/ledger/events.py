@@ -3,7 +3,7 @@
 import pandas as pd
 
 from fdp.errors import InputError
-from fdp.ledger.frames import stack
+from fdp.ledger.frames import day_loaded, stack
 from fdp.timeline import event_day, year_end
 
 WITHDRAWN = "withdrawn"
@@ -13,8 +13,7 @@ _IDENTITY = ["firm_id", "event_year", "event_date", "event"]
 def standing_events(rows: pd.DataFrame, loaded_on: pd.Series) -> pd.DataFrame:
     """With their `date`."""
     events = _most_exact(_not_withdrawn(rows))
-    loaded = loaded_on.reindex(events["load_id"]).set_axis(events.index).astype("datetime64[s]")
-    return events.assign(date=event_day(events["event_date"], events["event_year"], loaded))
+    return events.assign(date=event_day(events["event_date"], events["event_year"], day_loaded(events, loaded_on)))
 
 
 def post_events(

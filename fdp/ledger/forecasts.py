@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from fdp.ledger.frames import rows_of, stack
+from fdp.ledger.frames import day_loaded, rows_of, stack
 
 KEY = ["firm_id", "issued", "fiscal_year", "measure", "analyst"]
 
 
 def standing_forecasts(rows: pd.DataFrame) -> pd.DataFrame:
-    """Without those that a later correction replaced."""
+    """With the day from which each is `known`, and without those that a later correction replaced."""
+    rows = rows.assign(known=rows["restated"].fillna(rows["issued"]))
     if rows["load_id"].nunique() < 2:
         return rows
     corrected_by = rows["load_id"].where(rows["restated"].isna()).groupby(_number(rows)).transform("max")
@@ -31,7 +32,7 @@ def post_forecasts(
     same = pd.DataFrame({"number": number, "value": both["value"].astype("float32")}).duplicated().to_numpy()
     was_restated = both["restated"].notna().groupby(number).transform("any").to_numpy()
     same = (same & ~(was_restated & correct))[len(stored) :] & seen
-    restated = incoming["load_id"].map(loaded_on).where(seen & (not correct)).astype("datetime64[s]")
+    restated = day_loaded(incoming, loaded_on).where(seen & (not correct))
     outcome = np.select([same, seen], ["unchanged", "corrected" if correct else "restated"], "new")
     return rows_of(incoming.assign(restated=restated), ~same), incoming[["load_id"]].assign(outcome=outcome)
 

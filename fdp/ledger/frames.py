@@ -53,6 +53,11 @@ def rows_of(frame: pd.DataFrame, which: np.ndarray | pd.Series) -> pd.DataFrame:
     return frame if np.all(which) else frame[which]
 
 
+def day_loaded(rows: pd.DataFrame, loaded_on: pd.Series) -> pd.Series:
+    """For each row, from the days of the loads."""
+    return loaded_on.reindex(rows["load_id"]).set_axis(rows.index).astype(DATE)
+
+
 def _typed(values: pd.Series, to: str) -> pd.Series:
     if to != TEXT:
         return values.astype(to)

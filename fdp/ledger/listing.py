@@ -45,7 +45,7 @@ def listing(ledger: Ledger, kind: Kind, calendar: Calendar, as_of: date | None =
         return events[["firm_id", "event_date", "event_year", "event"]]
     if kind == "forecasts":
         rows = standing_forecasts(ledger.rows[kind])
-        rows = latest_forecasts(rows_of(rows, rows["restated"].fillna(rows["issued"]) <= moment))
+        rows = latest_forecasts(rows_of(rows, rows["known"] <= moment))
         columns = ["firm_id", "issued", "fiscal_year", "measure", "value", "analyst", "currency"]
         return rows.sort_values(["firm_id", "issued", "fiscal_year", "measure", "analyst", "value"])[columns]
     rows = latest_portfolio(ledger.rows[kind])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fdp.catalog.items import ITEMS
-from fdp.ledger.frames import amounts, rows_of, stack
+from fdp.ledger.frames import amounts, day_loaded, rows_of, stack
 from fdp.ledger.periods import period_key, repeats
 from fdp.timeline import Calendar, year_end
 
@@ -33,8 +33,7 @@ def vintages(versions: pd.DataFrame, loaded_on: pd.Series, calendar: Calendar) -
 
 def _known(versions: pd.DataFrame, end: pd.Series, loaded_on: pd.Series, calendar: Calendar) -> pd.Series:
     end = end.fillna(year_end(versions["fiscal_year"]))
-    loaded = loaded_on.reindex(versions["load_id"]).set_axis(versions.index).astype("datetime64[s]")
-    return calendar.known_from(versions["published"], end, loaded)
+    return calendar.known_from(versions["published"], end, day_loaded(versions, loaded_on))
 
 
 def _fold(versions: pd.DataFrame, key: np.ndarray, loaded_on: pd.Series, calendar: Calendar) -> pd.DataFrame:

@@ -31,6 +31,12 @@ class Ranking:
         hits, alarms = self.counts(weight)
         return _share(np.diff(hits) @ (hits[1:] / np.maximum(hits + alarms, 1e-12)[1:]), hits[-1])
 
+    def curve(self, shares: np.ndarray, weight: ArrayLike | None = None, of_all: bool = False) -> np.ndarray:
+        """The share of failures caught with each share of survivors listed (ROC), or of all rows (capture)."""
+        hits, alarms = self.counts(weight)
+        listed = alarms + hits * of_all
+        return np.interp(shares, listed / listed[-1], hits / hits[-1])
+
     def caught(self, share: float, weight: ArrayLike | None = None) -> float:
         """The share of failures among the riskiest `share` of rows."""
         hits, alarms = self.counts(weight)

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fdp.catalog.amounts import derived
-from fdp.catalog.items import ITEMS
+from fdp.catalog.items import EXTRA, ITEMS
 from fdp.catalog.ratio import Consensus, Formula, Values
-from fdp.facts import EXTRA
 from fdp.panel.consensus import consensus_of
 from fdp.panel.history import NONE, Rows
 from fdp.validation import unit_jump

@@ -113,9 +113,7 @@ class Evidence:
     def _curves(self, title: str, across: str, most: float, count_failures: bool) -> Markup:
         series, steps = [], most * _CURVE_STEPS
         for name, ranking in self.rankings.items():
-            hits, alarms = ranking.counts(self.weight)
-            listed = alarms + hits * count_failures
-            caught = np.interp(steps, listed / listed[-1], hits / hits[-1])
+            caught = ranking.curve(steps, self.weight, of_all=count_failures)
             series.append(charts.Series(name, LABELS[name], [0, *steps], [0, *caught]))
         series.append(charts.Series("guide", "", (0, most), (0, most)))
         return charts.plot(title, charts.share_axis(across, most), charts.share_axis("Failures caught"), series)

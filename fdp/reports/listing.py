@@ -7,6 +7,7 @@ import pandas as pd
 
 from fdp.reports.formats import day
 from fdp.results import STATUSES, RunFacts
+from fdp.timeline import a_year_before
 
 UNVOUCHED = ("stale", "held", "no_statement")
 
@@ -69,7 +70,7 @@ class Listing:
 
     def _newly(self, status: str) -> pd.Series:
         firms, facts = self.firms, self.facts
-        since = pd.Timestamp(facts.before_as_of or pd.Timestamp(facts.as_of) - pd.DateOffset(years=1))
+        since = pd.Timestamp(facts.before_as_of or a_year_before(facts.as_of))
         old_news = (firms["status_before"] == "") & (firms["event_date"] <= since)
         return (firms["status"] == status) & (firms["status_before"] != status) & ~old_news
 

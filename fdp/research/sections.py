@@ -51,8 +51,7 @@ def gains(title: str, results: Results, steps: Iterable[tuple[str, str]], measur
 def roc(results: Results, variant: str, **wanted: Any) -> Iterator[Curves]:
     panels: dict[str, list[pd.DataFrame]] = {}
     for line in results.pick(variant=[variant, PRODUCTION], **wanted):
-        hits, alarms = line.measure.ranking.counts(line.measure.weight)
-        caught = np.interp(_ROC_POINTS, alarms / alarms[-1], hits / hits[-1])
+        caught = line.measure.ranking.curve(_ROC_POINTS, line.measure.weight)
         panels.setdefault(line.split, []).append(pd.DataFrame({"curve": name_of(line), "x": _ROC_POINTS, "y": caught}))
     frames = {split: pd.concat(curves) for split, curves in panels.items()}
     if frames:

@@ -62,8 +62,8 @@ def published_pds(session: Session, before: date, distress: str, firm_ids: pd.Se
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
-def dossiers(session: Session, run: RunRecord) -> Dossiers:
-    return Dossiers(**{name: frame(session, run, name) for name in _DOSSIERS})
+def dossiers(session: Session, run: RunRecord, **options: Any) -> Dossiers:
+    return Dossiers(**{name: frame(session, run, name, **options) for name in _DOSSIERS})
 
 
 def result(session: Session, run: RunRecord) -> RunResult:
